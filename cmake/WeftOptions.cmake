@@ -1,0 +1,14 @@
+# Build options, and the compiler settings that every Weft target shares.
+
+option(Weft_ENABLE_WERROR "Treat compiler warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+function(weft_strict_warnings target)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow
+                         $<$<BOOL:${Weft_ENABLE_WERROR}>:-Werror>)
+endfunction()

@@ -1,0 +1,15 @@
+add_library(weft)
+add_library(Weft::weft ALIAS weft)
+target_compile_features(weft PUBLIC cxx_std_20)
+target_link_libraries(weft PUBLIC Kokkos::kokkos)
+target_include_directories(weft PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>
+                                       $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
+weft_strict_warnings(weft)
+
+foreach(folder core io vendor spgemm)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+
+configure_file(config.hpp.in ${PROJECT_BINARY_DIR}/include/weft/config.hpp)

@@ -1,0 +1,3 @@
+weft_instantiate(weft SpgemmEngine HEADER weft/spgemm/engine_impl.hpp SPACES ${WEFT_SPACES})
+add_subdirectory(host)
+add_subdirectory(gpu)

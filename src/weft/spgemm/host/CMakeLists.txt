@@ -1,0 +1,2 @@
+weft_instantiate(weft HostSpgemmFactory HEADER weft/spgemm/host/host_spgemm.hpp
+                 SPACES ${WEFT_HOST_SPACES})

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <weft/core/backend.hpp>
+
+#include <cstddef>
+#include <limits>
+
+namespace weft {
+
+struct SpgemmOptions {
+  /// A named back end that cannot take the problem throws the reason.
+  Backend backend = Backend::automatic;
+  /// The most bytes of workspace and plan that the handle holds at once. A, B and C do not count.
+  std::size_t memory_budget = std::numeric_limits<std::size_t>::max();
+  /// Whether spgemm_numeric verifies the patterns of A, B and C. Without the check the call is
+  /// asynchronous and can be captured in a graph, and other patterns are undefined behaviour.
+  bool check_pattern = true;
+};
+
+}  // namespace weft
