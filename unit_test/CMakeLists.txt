@@ -1,0 +1,22 @@
+find_package(GTest REQUIRED)
+enable_testing()
+
+add_subdirectory(support)
+
+# weft_add_test(<name> SOURCES <file>... [LIBRARIES <target>...])
+#
+# Builds bin/weft_test_<name> and registers it with CTest. Its main starts Kokkos, and it includes
+# the shared helpers as <support/...>.
+function(weft_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(weft_test_${name} ${arg_SOURCES})
+  target_link_libraries(weft_test_${name} PRIVATE ${arg_LIBRARIES} weft_test_main Weft::weft)
+  weft_strict_warnings(weft_test_${name})
+  add_test(NAME ${name} COMMAND weft_test_${name})
+endfunction()
+
+foreach(folder core spgemm gpu host io cli gallery vendor)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()

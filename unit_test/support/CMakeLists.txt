@@ -1,0 +1,5 @@
+add_library(weft_test_main STATIC main.cpp)
+target_compile_features(weft_test_main PUBLIC cxx_std_20)
+target_include_directories(weft_test_main PUBLIC ${PROJECT_SOURCE_DIR}/unit_test)
+target_link_libraries(weft_test_main PUBLIC GTest::gtest Kokkos::kokkos)
+weft_strict_warnings(weft_test_main)
