@@ -1,0 +1,7 @@
+find_package(Threads REQUIRED)
+
+add_library(weft_gallery STATIC assembly.cpp cases.cpp patterns.cpp transforms.cpp)
+target_compile_features(weft_gallery PUBLIC cxx_std_20)
+target_include_directories(weft_gallery PUBLIC ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(weft_gallery PRIVATE Threads::Threads)
+weft_strict_warnings(weft_gallery)
