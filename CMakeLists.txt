@@ -7,7 +7,7 @@ include(cmake/WeftTypes.cmake)
 
 add_subdirectory(src/weft)
 
-foreach(folder src/cli example unit_test perf_test)
+foreach(folder src/gallery src/cli example unit_test perf_test)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()
