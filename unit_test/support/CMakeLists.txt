@@ -1,5 +1,12 @@
+add_library(weft_test_support STATIC compare.cpp generators.cpp host_matrix.cpp oracle.cpp
+                                     problems.cpp)
+target_compile_features(weft_test_support PUBLIC cxx_std_20)
+target_include_directories(weft_test_support PUBLIC ${PROJECT_SOURCE_DIR}/unit_test
+                                                    ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(weft_test_support PUBLIC GTest::gtest)
+weft_strict_warnings(weft_test_support)
+weft_without_kokkos(weft_test_support)
+
 add_library(weft_test_main STATIC main.cpp)
-target_compile_features(weft_test_main PUBLIC cxx_std_20)
-target_include_directories(weft_test_main PUBLIC ${PROJECT_SOURCE_DIR}/unit_test)
-target_link_libraries(weft_test_main PUBLIC GTest::gtest Kokkos::kokkos)
+target_link_libraries(weft_test_main PUBLIC weft_test_support Kokkos::kokkos)
 weft_strict_warnings(weft_test_main)
