@@ -4,6 +4,7 @@
 #include <weft/core/csr_matrix.hpp>
 #include <weft/core/error.hpp>
 #include <weft/core/raw_csr.hpp>
+#include <weft/core/view_allocation.hpp>
 
 #include <limits>
 #include <type_traits>
@@ -122,9 +123,11 @@ typename MatrixTraits<Matrix>::Raw raw(const Matrix& a, const char* operation, c
 template <class Matrix, class Space>
 class ViewStorage final : public ResultStorage {
   using Traits = MatrixTraits<Matrix>;
-  template <class View>
-  using Owning = Kokkos::View<typename View::non_const_value_type*, typename View::array_layout,
-                              typename View::device_type>;
+  // CsrMatrix's Views serve as they are. Others may be const or unmanaged.
+  template <class View, class T = typename View::non_const_value_type>
+  using Owning =
+      std::conditional_t<std::is_same_v<View, Kokkos::View<T*, Space>>, View,
+                         Kokkos::View<T*, typename View::array_layout, typename View::device_type>>;
   static_assert(!Traits::Values::memory_traits::is_unmanaged,
                 "The result has the first operand's type, which must be able to own memory");
 
@@ -132,9 +135,9 @@ class ViewStorage final : public ResultStorage {
   explicit ViewStorage(const Space& exec) : exec_(exec) {}
 
   void* allocate(Array array, std::int64_t length) override {
-    if (array == Array::row_map) return replace(row_map_, "weft::row_map", length);
-    if (array == Array::entries) return replace(entries_, "weft::entries", length);
-    return replace(values_, "weft::values", length);
+    if (array == Array::row_map) return reallocate(row_map_, exec_, "weft::row_map", length);
+    if (array == Array::entries) return reallocate(entries_, exec_, "weft::entries", length);
+    return reallocate(values_, exec_, "weft::values", length);
   }
 
   Matrix matrix(std::int64_t num_rows, std::int64_t num_cols) const {
@@ -143,13 +146,6 @@ class ViewStorage final : public ResultStorage {
   }
 
  private:
-  template <class View>
-  void* replace(View& view, const std::string& label, std::int64_t length) {
-    view = View();
-    view = View(Kokkos::view_alloc(exec_, Kokkos::WithoutInitializing, label), std::size_t(length));
-    return view.data();
-  }
-
   const Space& exec_;
   Owning<typename Traits::RowMap> row_map_;
   Owning<typename Traits::Entries> entries_;
