@@ -1,23 +1,35 @@
 # Finds the application's Kokkos and lists its execution spaces.
 
-if(NOT TARGET Kokkos::kokkos)
-  find_package(Kokkos REQUIRED)
-  # Trilinos 13 exports the target with a wrong include path.
-  if(Kokkos_INCLUDE_DIRS AND "trilinos_kokkoscore" IN_LIST Kokkos_LIBRARIES)
-    set_property(TARGET Kokkos::kokkos PROPERTY INTERFACE_INCLUDE_DIRECTORIES
-                 ${Kokkos_INCLUDE_DIRS})
-  endif()
-endif()
+include(${CMAKE_CURRENT_LIST_DIR}/WeftKokkosTarget.cmake)
 
-set(WEFT_HOST_SPACES "")
-set(WEFT_DEVICE_SPACES "")
-foreach(space Serial OpenMP Threads)
-  string(TOUPPER ${space} name)
-  if(Kokkos_ENABLE_${name})
-    list(APPEND WEFT_HOST_SPACES ${space})
+if(NOT TARGET Kokkos::kokkos)
+  set(root "$ENV{Kokkos_ROOT}")
+  if(Kokkos_ROOT)
+    set(root "${Kokkos_ROOT}")
   endif()
-endforeach()
-if(Kokkos_ENABLE_CUDA)
-  list(APPEND WEFT_DEVICE_SPACES Cuda)
+  if(root)
+    # Looking nowhere else keeps a mistyped root from quietly giving the system's serial Kokkos.
+    find_package(Kokkos PATHS ${root} NO_DEFAULT_PATH QUIET)
+    if(NOT Kokkos_FOUND)
+      message(FATAL_ERROR "No usable Kokkos is installed under Kokkos_ROOT (${root}). Set it to "
+                          "the prefix that Kokkos was installed in. ${Kokkos_NOT_FOUND_MESSAGE}")
+    endif()
+  else()
+    find_package(Kokkos REQUIRED)
+  endif()
 endif()
+weft_repair_kokkos_target()
+
+weft_enabled_spaces(WEFT_HOST_SPACES ${WEFT_KNOWN_HOST_SPACES})
+weft_enabled_spaces(WEFT_DEVICE_SPACES ${WEFT_KNOWN_DEVICE_SPACES})
 set(WEFT_SPACES ${WEFT_HOST_SPACES} ${WEFT_DEVICE_SPACES})
+if(NOT WEFT_HOST_SPACES)
+  message(FATAL_ERROR "Weft needs a Kokkos with Serial, OpenMP or Threads. In a parent project, "
+                      "call find_package(Kokkos) in the scope that adds Weft.")
+endif()
+weft_enabled_spaces(unsupported HIP SYCL OpenACC OpenMPTarget HPX)
+if(unsupported)
+  message(WARNING "Weft has no kernels for ${unsupported}; use matrices on ${WEFT_SPACES}.")
+endif()
+list(JOIN WEFT_SPACES ", " spaces)
+message(STATUS "Weft: Kokkos ${Kokkos_VERSION} with ${spaces}")

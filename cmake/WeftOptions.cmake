@@ -1,5 +1,10 @@
 # Build options, and the compiler settings that every Weft target shares.
 
+option(Weft_ENABLE_TOOL "Build the weft command-line tool" ${PROJECT_IS_TOP_LEVEL})
+option(Weft_ENABLE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(Weft_ENABLE_BENCHMARK "Build the benchmark" ${PROJECT_IS_TOP_LEVEL})
+option(Weft_ENABLE_EXAMPLE "Build the example" ${PROJECT_IS_TOP_LEVEL})
+option(Weft_ENABLE_INSTALL "Generate install rules" ${PROJECT_IS_TOP_LEVEL})
 option(Weft_ENABLE_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

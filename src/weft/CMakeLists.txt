@@ -4,6 +4,9 @@ target_compile_features(weft PUBLIC cxx_std_20)
 target_link_libraries(weft PUBLIC Kokkos::kokkos)
 target_include_directories(weft PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>
                                        $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
+# Until 1.0, each minor version may change the binary interface.
+set_target_properties(weft PROPERTIES VERSION ${PROJECT_VERSION}
+                                      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 weft_strict_warnings(weft)
 
 foreach(folder core io vendor spgemm)
