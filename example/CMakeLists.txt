@@ -1,0 +1,15 @@
+# Builds as part of Weft, or alone against an installed Weft.
+cmake_minimum_required(VERSION 3.22)
+project(WeftExample LANGUAGES CXX)
+set(CMAKE_CXX_EXTENSIONS OFF)  # As Kokkos asks.
+
+if(PROJECT_IS_TOP_LEVEL)
+  find_package(Weft 0.1 REQUIRED)
+endif()
+
+add_executable(weft_example square.cpp)
+target_link_libraries(weft_example PRIVATE Weft::weft)
+
+enable_testing()
+add_test(NAME example COMMAND weft_example ${CMAKE_CURRENT_SOURCE_DIR}/laplacian.mtx)
+set_tests_properties(example PROPERTIES PASS_REGULAR_EXPRESSION "5 rows and 19 entries")
