@@ -75,10 +75,10 @@ void copy_access_list([[maybe_unused]] const std::string& from, [[maybe_unused]]
 
 OutputFile::OutputFile(const std::string& path) : name_(path == "-" ? "standard output" : path) {
   const fs::path target = path == "-" ? fs::path() : follow_links(path);
-  const int stream = path == "-" ? STDOUT_FILENO : descriptor_named(target);
+  stream_ = path == "-" ? STDOUT_FILENO : descriptor_named(target);
   struct stat status {};
-  if (stream >= 0) {
-    descriptor_ = fcntl(stream, F_DUPFD_CLOEXEC, 0);
+  if (stream_ >= 0) {
+    descriptor_ = fcntl(stream_, F_DUPFD_CLOEXEC, 0);
   } else if (stat(path.c_str(), &status) == 0 ? S_ISREG(status.st_mode)
                                               : errno == ENOENT && target.has_filename()) {
     target_ = target;

@@ -18,6 +18,7 @@ class OutputFile {
   ~OutputFile();
 
   const std::string& name() const { return name_; }
+  bool is_standard_output() const { return stream_ == 1; }
 
   /// Throws if it has been called before: what has been written cannot be taken back.
   void claim();
@@ -35,6 +36,7 @@ class OutputFile {
   std::string name_;
   std::string target_;  // Empty for a direct output.
   std::string draft_;   // Empty while the draft has no name.
+  int stream_ = -1;     // The open descriptor that the path names, if it names one.
   int descriptor_ = -1;
   bool claimed_ = false;
 };

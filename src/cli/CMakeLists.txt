@@ -1,0 +1,24 @@
+find_package(CLI11 REQUIRED)
+
+# What includes no Kokkos header is kept apart, since nvcc would take several times as long over it.
+add_library(weft_cli_text OBJECT main.cpp report.cpp spy.cpp)
+target_compile_features(weft_cli_text PUBLIC cxx_std_20)
+target_include_directories(weft_cli_text PUBLIC ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(weft_cli_text PRIVATE CLI11::CLI11)
+weft_strict_warnings(weft_cli_text)
+if(CMAKE_CXX_COMPILER MATCHES "nvcc_wrapper$")
+  target_compile_options(weft_cli_text PRIVATE --host-only)
+endif()
+# Parsing arguments takes no time, but optimising CLI11 does.
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+add_executable(weft_cli generate.cpp info.cpp multiply.cpp runtime.cpp)
+set_target_properties(weft_cli PROPERTIES OUTPUT_NAME weft)
+target_link_libraries(weft_cli PRIVATE weft_cli_text weft_gallery Weft::weft)
+weft_strict_warnings(weft_cli)
+
+list(JOIN WEFT_SPACES " " spaces)
+list(JOIN Weft_SCALARS " " scalars)
+list(JOIN Weft_INDICES " " indices)
+configure_file(build_lists.hpp.in ${CMAKE_CURRENT_BINARY_DIR}/cli/build_lists.hpp)
+target_include_directories(weft_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,0 +1,113 @@
+// The command line of the weft tool.
+#include <cli/commands.hpp>
+#include <cli/report.hpp>
+
+#include <CLI/CLI.hpp>
+
+#include <iostream>
+
+namespace weft::cli {
+namespace {
+
+constexpr int failure_status = 1;
+constexpr int usage_status = 2;
+
+CLI::Option* add_size(CLI::App& command, GeneratedCase& generated) {
+  return command.add_option("--size", generated.size,
+                            "Scale the case to about this many times its usual work");
+}
+
+void add_backend(CLI::App& command, Backend& backend) {
+  std::map<std::string, Backend> known;
+  for (const Backend each :
+       {Backend::automatic, Backend::native, Backend::cusparse, Backend::hipsparse}) {
+    known[to_string(each)] = each;
+  }
+  command
+      .add_option_function<std::string>(
+          "--backend", [&backend, known](const std::string& name) { backend = known.at(name); },
+          "Whose kernels to run (default: automatic)")
+      ->transform(CLI::IsMember(known, CLI::ignore_case));
+}
+
+void add_multiply(CLI::App& app, MultiplyArguments& arguments) {
+  CLI::App& command = *app.add_subcommand("multiply", "Compute C = A B");
+  auto* a = command.add_option("A", arguments.a.path, "The left operand")->type_name("FILE");
+  auto* b = command.add_option("B", arguments.b.path, "The right operand")->type_name("FILE");
+  command.add_option("-o,--output", arguments.output, "Write C here")->type_name("FILE");
+  add_backend(command, arguments.backend);
+  auto* transpose_a = command.add_flag("--transpose-a", arguments.a.transpose, "Transpose A");
+  auto* transpose_b = command.add_flag("--transpose-b", arguments.b.transpose, "Transpose B");
+  auto* generated =
+      command.add_option("--case", arguments.generated.name, "Multiply a generated problem")
+          ->type_name("CASE")
+          ->excludes(a, b, transpose_a, transpose_b);
+  add_size(command, arguments.generated)->needs(generated);
+  command.callback([&arguments, b] {
+    if (b->empty() && arguments.generated.name.empty()) {
+      throw CLI::ValidationError("multiply needs two files, which may be the same, or --case");
+    }
+    with_kokkos([&] { multiply(arguments); });
+  });
+}
+
+void add_info(CLI::App& app, InfoArguments& arguments) {
+  CLI::App& command = *app.add_subcommand("info", "Describe a matrix");
+  command.add_option("A", arguments.path, "The matrix")->type_name("FILE")->required();
+  command.add_option("--spy", arguments.spy, "Draw the pattern here, as SVG")->type_name("FILE");
+  command.callback([&arguments] { with_kokkos([&] { info(arguments); }); });
+}
+
+void add_generate(CLI::App& app, GenerateArguments& arguments) {
+  CLI::App& command = *app.add_subcommand("generate", "Write a generated problem's operands");
+  command.add_option("CASE", arguments.generated.name, "The problem's name")->required();
+  command.add_option("-o,--output", arguments.output_a, "Write A here")
+      ->type_name("FILE")
+      ->required();
+  command.add_option("-b,--output-b", arguments.output_b, "Write B here")->type_name("FILE");
+  add_size(command, arguments.generated);
+  command.add_flag_callback(
+      "--list",
+      [] {
+        print(case_list());
+        throw CLI::Success();
+      },
+      "List the cases and exit");
+  command.callback([&arguments] { with_kokkos([&] { generate(arguments); }); });
+}
+
+int run(int argc, char** argv) {
+  CLI::App app("Sparse matrix kernels on Matrix Market files.", "weft");
+  app.footer("A FILE may be gzip-compressed, and - is standard input or output.");
+  app.set_version_flag("--version", version_text, "Describe this build and exit");
+  app.require_subcommand(0, 1);
+  MultiplyArguments multiply_arguments;
+  InfoArguments info_arguments;
+  GenerateArguments generate_arguments;
+  add_multiply(app, multiply_arguments);
+  add_info(app, info_arguments);
+  add_generate(app, generate_arguments);
+  try {
+    app.parse(argc, argv);
+    if (!app.get_subcommands().empty()) return 0;
+    std::cerr << app.help();
+    return usage_status;
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    print_error(error.what() + std::string("; see --help"));
+    return usage_status;
+  } catch (const std::bad_alloc&) {
+    print_error("the host is out of memory");
+  } catch (const std::exception& error) {
+    print_error(error.what());
+  }
+  return failure_status;
+}
+
+}  // namespace
+}  // namespace weft::cli
+
+int main(int argc, char** argv) {
+  return weft::cli::run(argc, argv);
+}
