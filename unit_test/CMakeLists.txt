@@ -1,5 +1,4 @@
 find_package(GTest REQUIRED)
-enable_testing()
 
 # Sends a target that includes no Kokkos header to the host compiler, which is several times as fast
 # as nvcc.

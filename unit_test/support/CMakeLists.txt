@@ -7,6 +7,6 @@ target_link_libraries(weft_test_support PUBLIC GTest::gtest)
 weft_strict_warnings(weft_test_support)
 weft_without_kokkos(weft_test_support)
 
-add_library(weft_test_main STATIC main.cpp)
+add_library(weft_test_main STATIC main.cpp recorder.cpp)
 target_link_libraries(weft_test_main PUBLIC weft_test_support Kokkos::kokkos)
 weft_strict_warnings(weft_test_main)

@@ -1,0 +1,1 @@
+weft_add_test(core SOURCES errors_test.cpp memory_test.cpp)
