@@ -36,7 +36,7 @@ class Assembly {
                 Ordinal(transposed ? header.num_rows : header.num_cols)) {}
 
   void run() {
-    row_map_ = result_.allocate_row_map();
+    row_map_ = prefer_huge_pages(result_.allocate_row_map(), num_rows_);
     row_map_[0] = 0;
     count_rows();
     const std::vector<std::int64_t> starts = range_starts("weft::sum_counts", &Assembly::counted);
@@ -53,8 +53,8 @@ class Assembly {
   static constexpr Ordinal gap = -1;
 
   void allocate(std::int64_t nnz) {
-    entries_ = result_.allocate_entries(nnz);
-    values_ = result_.template allocate_values<Scalar>();
+    entries_ = prefer_huge_pages(result_.allocate_entries(nnz), nnz);
+    values_ = prefer_huge_pages(result_.template allocate_values<Scalar>(), nnz);
   }
 
   std::int64_t first_row(int range) const {

@@ -7,6 +7,7 @@
 
 #include <weft/io/executor.hpp>
 #include <weft/io/header.hpp>
+#include <weft/io/huge_pages.hpp>
 #include <weft/io/options.hpp>
 #include <weft/io/scalar_parts.hpp>
 #include <weft/io/scanner.hpp>
@@ -47,7 +48,8 @@ class Listing {
   };
 
   struct Block : BlockLines {
-    std::vector<Triplet> triplets;
+    explicit Block(std::pmr::memory_resource& memory) : triplets(&memory) {}
+    std::pmr::vector<Triplet> triplets;
   };
 
   Listing(const Executor& executor, TextInput& input, const Header& header,
@@ -90,8 +92,9 @@ class Listing {
       std::vector<char> buffer;
       std::vector<Triplet> scratch;
       std::unique_lock lock(mutex);
+      auto& arena = arenas_.emplace_back(&heap_);
       while (!stop) {
-        Block& block = blocks_.emplace_back();
+        Block& block = blocks_.emplace_back(arena);
         std::string_view text;
         try {
           text = input_.next_lines(buffer);
@@ -128,7 +131,7 @@ class Listing {
         ++block.num_entries;
       }
     }
-    block.triplets = scratch;
+    block.triplets.assign(scratch.begin(), scratch.end());
   }
 
   static Triplet parse_entry(Scanner& scanner, const Header& header) {
@@ -206,13 +209,16 @@ class Listing {
     });
     if (!skew) return;
     // An array stores every position, so the diagonal that the file leaves out is stored zeros.
-    std::vector<Triplet>& diagonal = blocks_.emplace_back().triplets;
+    auto& diagonal = blocks_.emplace_back(heap_).triplets;
     for (Ordinal i = 0; i < rows; ++i) diagonal.push_back({i, i, Scalar(0)});
   }
 
   TextInput& input_;
   const Header& header_;
-  std::deque<Block> blocks_;  // A deque, so that a block stays in place while others are added.
+  HugePageHeap heap_;
+  // Deques, so that what one thread works on stays in place while others add theirs.
+  std::deque<std::pmr::monotonic_buffer_resource> arenas_;
+  std::deque<Block> blocks_;
 };
 
 }  // namespace weft::detail
