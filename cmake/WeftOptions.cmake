@@ -17,3 +17,11 @@ function(weft_strict_warnings target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow
                          $<$<BOOL:${Weft_ENABLE_WERROR}>:-Werror>)
 endfunction()
+
+# Sends a target that includes no Kokkos header to the host compiler, which is several times as fast
+# as nvcc.
+function(weft_without_kokkos target)
+  if(CMAKE_CXX_COMPILER MATCHES "nvcc_wrapper$")
+    target_compile_options(${target} PRIVATE --host-only)
+  endif()
+endfunction()

@@ -1,13 +1,5 @@
 find_package(GTest REQUIRED)
 
-# Sends a target that includes no Kokkos header to the host compiler, which is several times as fast
-# as nvcc.
-function(weft_without_kokkos target)
-  if(CMAKE_CXX_COMPILER MATCHES "nvcc_wrapper$")
-    target_compile_options(${target} PRIVATE --host-only)
-  endif()
-endfunction()
-
 add_subdirectory(support)
 
 # weft_add_test(<name> SOURCES <file>... [LIBRARIES <target>...])

@@ -1,14 +1,11 @@
 find_package(CLI11 REQUIRED)
 
-# What includes no Kokkos header is kept apart, since nvcc would take several times as long over it.
 add_library(weft_cli_text OBJECT main.cpp report.cpp spy.cpp)
 target_compile_features(weft_cli_text PUBLIC cxx_std_20)
 target_include_directories(weft_cli_text PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(weft_cli_text PRIVATE CLI11::CLI11)
 weft_strict_warnings(weft_cli_text)
-if(CMAKE_CXX_COMPILER MATCHES "nvcc_wrapper$")
-  target_compile_options(weft_cli_text PRIVATE --host-only)
-endif()
+weft_without_kokkos(weft_cli_text)
 # Parsing arguments takes no time, but optimising CLI11 does.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 

@@ -2,34 +2,14 @@
 // each, with the columns name, form, product (A*A or A*A^T) and nnz_product.
 #include <spgemm/fixture.hpp>
 #include <support/environment.hpp>
+#include <support/index_file.hpp>
 #include <support/oracle.hpp>
 
 #include <algorithm>
 #include <filesystem>
-#include <fstream>
-#include <map>
-#include <sstream>
 
 namespace weft::test {
 namespace {
-
-using Record = std::map<std::string, std::string>;
-
-std::vector<Record> read_index(const std::string& path) {
-  std::ifstream file(path);
-  std::string header;
-  std::getline(file, header);
-  std::vector<Record> records;
-  for (std::string line; std::getline(file, line);) {
-    std::istringstream names(header);
-    std::istringstream fields(line);
-    Record& record = records.emplace_back();
-    for (std::string name; std::getline(names, name, '\t');) {
-      std::getline(fields, record[name], '\t');
-    }
-  }
-  return records;
-}
 
 /// One real and one complex type for each execution space and back end.
 std::vector<Subject> real_and_complex_subjects() {
