@@ -25,13 +25,22 @@ struct BlockLines {
   std::int64_t first_line = 0;
   std::int64_t first_entry = 0;
   std::int64_t num_entries = 0;
-  /// For each blank or comment line, how many of the block's entries precede it.
-  std::vector<std::int32_t> gaps;
+  std::int64_t num_skipped = 0;
+  /// For each run of blank or comment lines: the entries before it, and the lines skipped by its
+  /// end.
+  std::vector<std::pair<std::int32_t, std::int32_t>> runs;
   /// What stopped the parse, on the line after those counted.
   std::optional<Error> fault;
 
   std::int64_t line_of(std::int64_t entry) const {
-    return first_line + entry + (std::upper_bound(gaps.begin(), gaps.end(), entry) - gaps.begin());
+    std::int64_t skipped = 0;
+    for (const auto& [entries, lines] : runs) skipped = entries <= entry ? lines : skipped;
+    return first_line + entry + skipped;
+  }
+
+  void skip_line() {
+    if (runs.empty() || runs.back().first != num_entries) runs.emplace_back(num_entries, 0);
+    runs.back().second = std::int32_t(++num_skipped);
   }
 };
 
@@ -125,7 +134,7 @@ class Listing {
     for (Scanner scanner(text); !scanner.done();) {
       if (scanner.at_line_end() || scanner.at_comment()) {
         scanner.skip_line();
-        block.gaps.push_back(std::int32_t(scratch.size()));
+        block.skip_line();
       } else {
         scratch.push_back(parse_entry(scanner, header));
         ++block.num_entries;
@@ -170,7 +179,7 @@ class Listing {
       block.first_line = line;
       block.first_entry = entries;
       entries += block.num_entries;
-      line += block.num_entries + std::int64_t(block.gaps.size());
+      line += block.num_entries + block.num_skipped;
       if (entries > header_.listed_entries) {
         input_.fail(block.line_of(header_.listed_entries - block.first_entry),
                     ErrorCode::malformed_file, "one entry too many: " + promise);

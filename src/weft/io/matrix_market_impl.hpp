@@ -8,7 +8,23 @@
 #include <weft/io/matrix_market.hpp>
 #include <weft/io/ordered_output.hpp>
 
+#include <unistd.h>
+
 namespace weft::detail {
+
+[[noreturn]] inline void refuse_size(const TextInput& input, const MatrixMarketHeader& header) {
+  input.fail(header.size_line, ErrorCode::out_of_memory,
+             "a matrix of " + shape_text(header.num_rows, header.num_cols) +
+                 " with these entries does not fit in memory");
+}
+
+/// The row map is the one array whose size only the header vouches for. A system that grants more
+/// than it has would kill the process for filling it.
+template <class Offset>
+bool row_map_can_fit(std::int64_t num_rows) {
+  const std::int64_t pages = sysconf(_SC_PHYS_PAGES);
+  return pages < 0 || num_rows / (sysconf(_SC_PAGESIZE) / std::int64_t(sizeof(Offset))) < pages;
+}
 
 template <class Scalar, class Offset, class Ordinal>
 void check_type_suits(const TextInput& input, const MatrixMarketHeader& header) {
@@ -39,6 +55,8 @@ void MatrixMarket<Scalar, Offset, Ordinal>::read(const Executor& executor, TextI
     input.claim();
     const Listing<Scalar, Ordinal> listing(executor, input, header, options.progress);
     const auto assemble = [&](bool transposed, ResultStorage& destination) {
+      if (!row_map_can_fit<Offset>(transposed ? header.num_cols : header.num_rows))
+        refuse_size(input, header);
       HostCopy<Scalar, Offset, Ordinal> copy;
       try {
         Assembly<Scalar, Offset, Ordinal>(executor, listing, header, transposed,
@@ -47,11 +65,10 @@ void MatrixMarket<Scalar, Offset, Ordinal>::read(const Executor& executor, TextI
         if (!executor.on_host()) copy.upload(executor, destination);
       } catch (const Error& error) {
         if (error.code() == ErrorCode::malformed_file) throw;
-        input.fail(header.size_line, error.code(),
-                   error.code() == ErrorCode::out_of_memory
-                       ? "a matrix of " + shape_text(header.num_rows, header.num_cols) +
-                             " with these entries does not fit in memory"
-                       : error.what());
+        if (error.code() == ErrorCode::out_of_memory) refuse_size(input, header);
+        input.fail(header.size_line, error.code(), error.what());
+      } catch (const std::bad_alloc&) {
+        refuse_size(input, header);
       }
     };
     assemble(options.transpose, storage);

@@ -55,14 +55,16 @@ std::string_view TextInput::next_lines(std::vector<char>& buffer) {
   make_room();
   pending_.copy(buffer.data(), size);
   pending_.clear();
-  for (;; make_room()) {
+  for (std::size_t searched = 0;; make_room()) {
     const std::string_view text(buffer.data(), size);
     // A CR in the last byte may be half of a CRLF, so it does not end a line yet.
-    const std::size_t last = text.find_last_of("\r\n", text.ends_with('\r') ? size - 2 : size);
-    if (last != std::string_view::npos && text != "\r") {
-      pending_ = text.substr(last + 1);
-      return text.substr(0, last + 1);
+    const std::size_t settled = text.ends_with('\r') ? size - 1 : size;
+    for (std::size_t end = settled; end > searched; --end) {
+      if (text[end - 1] != '\n' && text[end - 1] != '\r') continue;
+      pending_ = text.substr(end);
+      return text.substr(0, end);
     }
+    searched = settled;
     if (size > io_tuning::max_line_bytes) {
       throw Error(ErrorCode::malformed_file, "the line is longer than " +
                                                  with_commas(io_tuning::max_line_bytes) +
