@@ -16,10 +16,6 @@ namespace {
 constexpr std::int64_t most_threads = 16;
 constexpr std::int64_t rows_per_task = 1024;
 
-std::int64_t thread_count() {
-  return std::clamp<std::int64_t>(std::thread::hardware_concurrency(), 1, most_threads);
-}
-
 /// A matrix whose row_map[i + 1] is to be given the length of row i.
 Matrix with_shape(Index num_rows, Index num_cols) {
   Matrix matrix{num_rows, num_cols, Array<std::int64_t>(std::size_t(num_rows) + 1), {}, {}};
@@ -40,6 +36,10 @@ Index dimension(double count) {
         "at this size the case would have 2^31 rows or more; choose a smaller size");
   }
   return std::max(Index(std::lround(count)), 1);
+}
+
+std::int64_t thread_count() {
+  return std::clamp<std::int64_t>(std::thread::hardware_concurrency(), 1, most_threads);
 }
 
 void run_tasks(std::int64_t count, const std::function<void(std::int64_t)>& body) {

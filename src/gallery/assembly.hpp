@@ -33,6 +33,9 @@ inline std::span<const Index> row_of(const Matrix& matrix, Index row) {
   return {entries + matrix.row_map[row], entries + matrix.row_map[row + 1]};
 }
 
+/// The most threads that run_tasks uses.
+std::int64_t thread_count();
+
 /// Calls `body(i)` for every i below `count`, on several threads. Rethrows what `body` throws.
 void run_tasks(std::int64_t count, const std::function<void(std::int64_t)>& body);
 

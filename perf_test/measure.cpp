@@ -1,0 +1,215 @@
+#include "measure.hpp"
+
+#include "platform/allocator.hpp"
+#include "platform/runtime.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+
+namespace bench {
+namespace {
+
+constexpr std::size_t usual_repetitions = 5;
+/// A quick call is repeated for this long, since its times scatter more.
+constexpr double quick_call_s = 0.02;
+constexpr std::size_t most_repetitions = 101;
+/// An algorithm this much slower than the best so far is not repeated.
+constexpr double out_of_reach = 1.25;
+
+double median(std::vector<double> samples) {
+  std::ranges::sort(samples);
+  return (samples[samples.size() / 2] + samples[(samples.size() - 1) / 2]) / 2;
+}
+
+/// One timed call and the untimed work around it.
+struct Trial {
+  std::function<void()> before;
+  std::function<void()> call;
+  Expect expect;
+};
+
+class Measurement {
+ public:
+  Measurement(const Entrant& entrant, const Operands& operands, const Checker* checker,
+              const Settings& settings, int threads)
+      : entrant_(entrant),
+        operands_(operands),
+        checker_(checker),
+        settings_(settings),
+        threads_(threads) {
+    outcome_.algorithm = entrant.algorithms.front();
+  }
+
+  Outcome run() && {
+    if (wants(Figure::first) || wants(Figure::workspace) ||
+        (wants(Figure::cold) && entrant_.algorithms.size() > 1)) {
+      attempt("first", [&] { first(); });
+    }
+    if (wants(Figure::cold)) attempt("cold", [&] { cold(); });
+    if (entrant_.reuse != Reuse::none &&
+        (wants(Figure::symbolic) || wants(Figure::reuse) || wants(Figure::plan))) {
+      attempt("reuse", [&] { reuse(); });
+    }
+    if (entrant_.is_weft && wants(Figure::checked)) attempt("checked", [&] { checked(); });
+    return std::move(outcome_);
+  }
+
+ private:
+  bool wants(Figure figure) const { return settings_.figures.contains(figure); }
+
+  void attempt(const std::string& what, const std::function<void()>& step) {
+    try {
+      step();
+    } catch (const std::exception& error) {
+      outcome_.failures.push_back(what + ": " + error.what());
+    }
+    contestant_.reset();
+  }
+
+  void start(const std::string& algorithm, bool check_pattern) {
+    contestant_.reset();
+    has_result_ = false;
+    contestant_ =
+        entrant_.make(operands_, {settings_.memory_budget, check_pattern, threads_, algorithm});
+  }
+
+  /// A call that makes a new C.
+  Trial product(void (Contestant::*call)(), Expect expect = {}) {
+    const auto clear = [this] {
+      if (has_result_ && checker_ != nullptr) spoil(contestant_->result());
+      contestant_->discard();
+    };
+    return {clear, [this, call] { (*contestant_.*call)(); }, expect};
+  }
+
+  Trial plan() { return product(&Contestant::symbolic, {entrant_.reuse == Reuse::sorted, false}); }
+
+  Trial numeric() {
+    const auto clear = [this] {
+      if (checker_ != nullptr) spoil_values(contestant_->result());
+    };
+    return {clear, [this] { contestant_->numeric(); }, {entrant_.reuse == Reuse::sorted, true}};
+  }
+
+  template <class Timer>
+  auto once(const Trial& trial, const Timer& timer) {
+    trial.before();
+    auto time = timer(trial.call);
+    has_result_ = true;
+    if (checker_ != nullptr) checker_->check(contestant_->result(), trial.expect);
+    return time;
+  }
+
+  /// A warm-up and at least one sample, or just one call if only its effect is wanted.
+  std::vector<double> sample(const Trial& trial, bool timed, double give_up_ms = INFINITY) {
+    using Clock = std::chrono::steady_clock;
+    const auto seconds_since = [](Clock::time_point then) {
+      return std::chrono::duration<double>(Clock::now() - then).count();
+    };
+    const auto started = Clock::now();
+    const double warm_up = once(trial, time_ms);
+    if (settings_.once || !timed) return {warm_up};
+    const auto warmed = Clock::now();
+    std::vector<double> samples;
+    const auto is_enough = [&] {
+      if (seconds_since(started) > settings_.time_cap_s) return true;
+      if (std::ranges::min(samples) > give_up_ms) return true;
+      if (settings_.repetitions > 0) return std::ssize(samples) >= settings_.repetitions;
+      return samples.size() >=
+             (seconds_since(warmed) < quick_call_s ? most_repetitions : usual_repetitions);
+    };
+    do {
+      samples.push_back(once(trial, time_ms));
+    } while (!is_enough());
+    return samples;
+  }
+
+  void record(Figure figure, const std::vector<double>& samples) {
+    if (!wants(figure)) return;
+    outcome_.figures[figure] = median(samples);
+    outcome_.samples[figure] = samples;
+  }
+
+  void record_memory(Figure figure) {
+    if (!wants(figure) || !entrant_.tells_memory) return;
+    outcome_.figures[figure] = double(contestant_->memory_bytes()) / 1e6;
+  }
+
+  void record_kernels(Figure figure, const Trial& trial) {
+    if (settings_.kernels && entrant_.is_weft && wants(figure)) {
+      outcome_.kernels[figure] = once(trial, time_kernels);
+    }
+  }
+
+  /// An algorithm may refuse the product, as long as another takes it.
+  void first() {
+    const Trial trial = product(&Contestant::multiply);
+    const bool has_choice = entrant_.algorithms.size() > 1;
+    double best = INFINITY;
+    std::string refusals;
+    for (const std::string& algorithm : entrant_.algorithms) {
+      try {
+        start(algorithm, true);
+        const auto samples = sample(trial, wants(Figure::first) || has_choice, best * out_of_reach);
+        if (median(samples) < best) {
+          best = median(samples);
+          outcome_.algorithm = algorithm;
+          record(Figure::first, samples);
+          record_memory(Figure::workspace);
+          record_kernels(Figure::first, trial);
+        }
+      } catch (const WrongResult& error) {
+        if (!has_choice) throw;
+        outcome_.failures.push_back("first: " + algorithm + ": " + error.what());
+      } catch (const std::exception& error) {
+        if (!has_choice) throw;
+        refusals.append(refusals.empty() ? "" : "; ").append(algorithm + ": " + error.what());
+      }
+      contestant_.reset();
+      release_cached_blocks();
+    }
+    if (std::isinf(best) && !refusals.empty()) throw std::runtime_error(refusals);
+  }
+
+  void cold() {
+    start(outcome_.algorithm, true);
+    const OrdinaryAllocations ordinary;
+    record(Figure::cold, sample(product(&Contestant::multiply_cold), true));
+  }
+
+  void reuse() {
+    start(outcome_.algorithm, false);
+    record(Figure::symbolic, sample(plan(), wants(Figure::symbolic)));
+    record_kernels(Figure::symbolic, plan());
+    if (wants(Figure::reuse)) record(Figure::reuse, sample(numeric(), true));
+    record_memory(Figure::plan);
+    record_kernels(Figure::reuse, numeric());
+  }
+
+  void checked() {
+    start(outcome_.algorithm, true);
+    sample(plan(), false);
+    record(Figure::checked, sample(numeric(), true));
+  }
+
+  const Entrant& entrant_;
+  const Operands& operands_;
+  const Checker* checker_;
+  const Settings& settings_;
+  int threads_;
+  std::unique_ptr<Contestant> contestant_;
+  bool has_result_ = false;
+  Outcome outcome_;
+};
+
+}  // namespace
+
+Outcome measure(const Entrant& entrant, const Operands& operands, const Checker* checker,
+                const Settings& settings, int threads) {
+  Outcome outcome = Measurement(entrant, operands, checker, settings, threads).run();
+  release_cached_blocks();
+  return outcome;
+}
+
+}  // namespace bench
