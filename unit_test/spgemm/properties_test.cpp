@@ -58,7 +58,19 @@ TEST_P(Properties, APlanFollowsNewValuesInNewArrays) {
   }
 }
 
-class Thresholds : public SpgemmTest {};
+class Thresholds : public SpgemmTest {
+ protected:
+  /// A vendor's library may say that it cannot take columns past 32 bits.
+  testing::AssertionResult multiplies_wide(Handle& handle, const HostMatrix& a,
+                                           const HostMatrix& b) const {
+    try {
+      return multiplies(handle, a, b, product(a, b));
+    } catch (const Error&) {
+      if (subject().backend == Backend::native || b.num_cols <= most_32) throw;
+      return throws(ErrorCode::backend_unavailable, {"bit"}, [] { throw; });
+    }
+  }
+};
 WEFT_RUN_ON(Thresholds, all_subjects());
 
 /// Spans start a little way in, and must still end within 32 bits.
@@ -95,7 +107,7 @@ TEST_P(Thresholds, TheLastColumnOfTheOrdinalType) {
     const HostMatrix a = as_stored(random.power_law(30, 200, 400));
     HostMatrix b = as_stored(random.widened(random.uniform(200, 3000, 1, 60), num_cols));
     for (Index i = 0; i < b.num_rows; i += 3) b.entries[b.row_map[i + 1] - 1] = num_cols - 1;
-    EXPECT_TRUE(multiplies(*handle, a, b, product(a, b))) << num_cols << " columns";
+    EXPECT_TRUE(multiplies_wide(*handle, a, b)) << num_cols << " columns";
   }
 }
 
@@ -109,7 +121,7 @@ TEST_P(Thresholds, ColumnsThatAgreeInTheirLowBits) {
     HostMatrix b = as_stored(random.uniform(100, 2000, 1, 80));
     for (Index& column : b.entries) column <<= shift;
     b.num_cols <<= shift;
-    EXPECT_TRUE(multiplies(*handle, a, b, product(a, b))) << "shifted by " << shift;
+    EXPECT_TRUE(multiplies_wide(*handle, a, b)) << "shifted by " << shift;
   }
 }
 
