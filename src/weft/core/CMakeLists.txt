@@ -1,4 +1,4 @@
-target_sources(weft PRIVATE backend.cpp error.cpp matrix_traits.cpp memory.cpp
+target_sources(weft PRIVATE backend.cpp error.cpp host_memory.cpp matrix_traits.cpp memory.cpp
                             view_allocation.cpp)
 weft_instantiate(weft PatternChecks HEADER weft/core/pattern_checks_impl.hpp
                  SPACES ${WEFT_SPACES} PATTERN_ONLY)

@@ -1,29 +1,14 @@
 // With small pages, first touching the arrays is a large share of a read.
 #pragma once
 
-#include <sys/mman.h>
+#include <weft/core/host_memory.hpp>
 
 #include <cstdint>
-#include <memory>
 #include <memory_resource>
 
 namespace weft::detail {
 
-/// Advises the system that all of this untouched array is about to be written. Returns `data`.
-template <class T>
-T* prefer_huge_pages(T* data, [[maybe_unused]] std::int64_t length) {
-#ifdef MADV_HUGEPAGE
-  constexpr std::size_t huge_page = std::size_t(1) << 21;
-  void* first = data;
-  std::size_t bytes = std::size_t(length) * sizeof(T);
-  if (std::align(huge_page, huge_page, first, bytes) != nullptr) {
-    madvise(first, bytes / huge_page * huge_page, MADV_HUGEPAGE);
-  }
-#endif
-  return data;
-}
-
-/// The heap, with that advice.
+/// The heap, on huge pages.
 class HugePageHeap final : public std::pmr::memory_resource {
   void* do_allocate(std::size_t bytes, std::size_t alignment) override {
     void* const data = std::pmr::new_delete_resource()->allocate(bytes, alignment);

@@ -1,74 +1,112 @@
-// SpGEMM on host threads, one row at a time through a dense accumulator.
+// SpGEMM on host threads: joins the planner, the value kernels and an execution space.
+// docs/spgemm-host.md describes the whole.
 #pragma once
 
+#include <weft/core/host_memory.hpp>
 #include <weft/core/pattern_checks.hpp>
+#include <weft/core/region.hpp>
+#include <weft/spgemm/host/planner.hpp>
+#include <weft/spgemm/host/values.hpp>
 #include <weft/spgemm/kernels.hpp>
 
 #include <Kokkos_Core.hpp>
 
-#include <algorithm>
-#include <vector>
-
 namespace weft::detail {
+
+template <class Space>
+class SpaceWorkers final : public host::Workers {
+ public:
+  /// Waits for the instance's earlier work, as the calling thread reads the matrices too.
+  explicit SpaceWorkers(const Space& exec) : exec_(exec) { exec.fence(); }
+
+  int concurrency() const override { return exec_.concurrency(); }
+
+ private:
+  /// One worker's job is done by the calling thread, which spares waking the others.
+  void launch(const char* label, int count, const std::function<void(int)>& body) const override {
+    if (count == 1 && concurrency() > 1) {
+      const Region region(label);
+      return body(0);
+    }
+    Kokkos::parallel_for(label, Kokkos::RangePolicy<Space>(exec_, 0, count, Kokkos::ChunkSize(1)),
+                         [&body](std::int64_t worker) { body(int(worker)); });
+    exec_.fence();
+  }
+
+  const Space& exec_;
+};
 
 template <class Space, class Scalar, class Offset, class Ordinal>
 class HostSpgemm final : public SpgemmKernels<Space, Scalar, Offset, Ordinal> {
   using Pattern = RawPattern<Offset, Ordinal>;
   using Csr = RawCsr<Scalar, Offset, Ordinal>;
+  using Values = HostValues<Scalar, Offset, Ordinal>;
 
  public:
+  HostSpgemm(MemoryLedger& ledger, host::Isa isa)
+      : isa_(isa), planner_(ledger, isa, Values::takes_masks()) {}
+
   void multiply(const Space& exec, const Csr& a, const Csr& b,
                 Result<Offset, Ordinal>& c) override {
-    symbolic(exec, a.pattern, b.pattern, c);
-    numeric(exec, a, b, c.pattern(), c.template allocate_values<Scalar>());
+    const SpaceWorkers workers(exec);
+    const auto [row_map, entries] = allocate_pattern(exec, workers, a.pattern, b.pattern, c);
+    Scalar* values =
+        allocate(c.pattern().nnz, [&] { return c.template allocate_values<Scalar>(); });
+    const Values fill{a, b, c.pattern(), values, planner_.maps(), isa_};
+    planner_.write(workers, row_map, entries, std::cref(fill));
   }
 
   void symbolic(const Space& exec, const Pattern& a, const Pattern& b,
                 Result<Offset, Ordinal>& c) override {
-    PatternChecks<Space, Offset, Ordinal>::validate(exec, a, "A");
-    PatternChecks<Space, Offset, Ordinal>::validate(exec, b, "B");
-    std::vector<Ordinal> row;
-    const auto gather = [&](Ordinal i) {
-      row.clear();
-      for (Offset k = a.row_map[i]; k < a.row_map[i + 1]; ++k) {
-        row.insert(row.end(), b.entries + b.row_map[a.entries[k]],
-                   b.entries + b.row_map[a.entries[k] + 1]);
-      }
-      if (!std::is_sorted(row.begin(), row.end())) std::sort(row.begin(), row.end());
-      row.erase(std::unique(row.begin(), row.end()), row.end());
-      return std::int64_t(row.size());
-    };
-    std::int64_t nnz = 0;
-    for (Ordinal i = 0; i < a.num_rows; ++i) nnz += gather(i);
-    Ordinal* entries = c.allocate_entries(nnz);
-    Offset* row_map = c.allocate_row_map();
-    row_map[0] = 0;
-    for (Ordinal i = 0; i < a.num_rows; ++i) {
-      row_map[i + 1] = row_map[i] + Offset(gather(i));
-      std::copy(row.begin(), row.end(), entries + row_map[i]);
-    }
+    const SpaceWorkers workers(exec);
+    const auto [row_map, entries] = allocate_pattern(exec, workers, a, b, c);
+    planner_.plan(workers, row_map, entries, std::size_t(c.pattern().nnz) * sizeof(Scalar));
   }
 
-  void numeric(const Space&, const Csr& a, const Csr& b, const Pattern& c,
+  void numeric(const Space& exec, const Csr& a, const Csr& b, const Pattern& c,
                Scalar* c_values) override {
-    std::fill_n(c_values, c.nnz, Scalar());
-    for (Ordinal i = 0; i < c.num_rows; ++i) {
-      for (Offset k = a.pattern.row_map[i]; k < a.pattern.row_map[i + 1]; ++k) {
-        const Ordinal j = a.pattern.entries[k];
-        for (Offset l = b.pattern.row_map[j]; l < b.pattern.row_map[j + 1]; ++l) {
-          const Ordinal* slot = std::lower_bound(
-              c.entries + c.row_map[i], c.entries + c.row_map[i + 1], b.pattern.entries[l]);
-          c_values[slot - c.entries] += a.values[k] * b.values[l];
-        }
-      }
-    }
+    const Values fill{a, b, c, c_values, planner_.maps(), isa_};
+    planner_.refill(SpaceWorkers(exec), std::cref(fill));
   }
+
+ private:
+  std::pair<Offset*, Ordinal*> allocate_pattern(const Space& exec, const host::Workers& workers,
+                                                const Pattern& a, const Pattern& b,
+                                                Result<Offset, Ordinal>& c) {
+    if (!planner_.survey(workers, a, b)) {
+      PatternChecks<Space, Offset, Ordinal>::validate(exec, a, "A");
+      PatternChecks<Space, Offset, Ordinal>::validate(exec, b, "B");
+      throw Error(ErrorCode::malformed_matrix,
+                  "A or B changed during the call; finish writing them first");
+    }
+    Offset* row_map = allocate(std::int64_t(a.num_rows) + 1, [&] { return c.allocate_row_map(); });
+    const std::int64_t nnz = planner_.count(workers, row_map);
+    c.check_fits(nnz);
+    planner_.make_room(std::size_t(nnz) * (sizeof(Ordinal) + sizeof(Scalar)), false);
+    return {row_map, allocate(nnz, [&] { return c.allocate_entries(nnz); })};
+  }
+
+  /// An array of C comes before any workspace that merely saves time.
+  template <class Allocate>
+  auto allocate(std::int64_t length, const Allocate& attempt) {
+    decltype(attempt()) array = nullptr;
+    try {
+      array = attempt();
+    } catch (const Error&) {
+      if (!planner_.make_room(0, true)) throw;
+      array = attempt();
+    }
+    return prefer_huge_pages(array, length);
+  }
+
+  host::Isa isa_;
+  HostPlanner<Offset, Ordinal> planner_;
 };
 
 template <class Space, class Scalar, class Offset, class Ordinal>
 std::unique_ptr<SpgemmKernels<Space, Scalar, Offset, Ordinal>>
-HostSpgemmFactory<Space, Scalar, Offset, Ordinal>::make(MemoryLedger&) {
-  return std::make_unique<HostSpgemm<Space, Scalar, Offset, Ordinal>>();
+HostSpgemmFactory<Space, Scalar, Offset, Ordinal>::make(MemoryLedger& ledger) {
+  return std::make_unique<HostSpgemm<Space, Scalar, Offset, Ordinal>>(ledger, host::best_isa());
 }
 
 }  // namespace weft::detail

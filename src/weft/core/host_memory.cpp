@@ -1,0 +1,72 @@
+#include <weft/core/host_memory.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <fstream>
+#include <limits>
+#include <optional>
+#include <string>
+
+#ifdef __linux__
+#include <sys/mman.h>
+#include <sys/resource.h>
+#endif
+
+namespace weft::detail {
+
+#ifdef __linux__
+
+namespace {
+
+/// The number after the word `key` in a file, or the file's first number if there is no key.
+std::optional<std::size_t> read_number(const char* path, const std::string& key = {}) {
+  std::ifstream file(path);
+  for (std::string word; word != key && file >> word;) {
+  }
+  std::size_t number = 0;
+  return file >> number ? std::optional(number) : std::nullopt;
+}
+
+}  // namespace
+
+void advise_huge_pages(void* data, std::size_t bytes) noexcept {
+  constexpr std::size_t huge_page = std::size_t(2) << 20;
+  const std::size_t lead = -reinterpret_cast<std::uintptr_t>(data) % huge_page;
+  if (bytes < lead + huge_page) return;
+  madvise(static_cast<std::byte*>(data) + lead, (bytes - lead) / huge_page * huge_page,
+          MADV_HUGEPAGE);
+}
+
+std::size_t spare_host_memory() noexcept {
+  constexpr std::size_t kibibyte = 1024;
+  std::size_t spare = std::numeric_limits<std::size_t>::max();
+  const auto respect = [&](std::size_t limit, std::size_t used) {
+    spare = std::min(spare, limit - std::min(limit, used));
+  };
+  try {
+    if (const auto free = read_number("/proc/meminfo", "MemAvailable:")) spare = *free * kibibyte;
+    if (const auto limit = read_number("/sys/fs/cgroup/memory.max")) {
+      respect(*limit, read_number("/sys/fs/cgroup/memory.stat", "anon").value_or(0));
+    }
+    rlimit addresses{};
+    if (getrlimit(RLIMIT_AS, &addresses) == 0 && addresses.rlim_cur != RLIM_INFINITY) {
+      respect(addresses.rlim_cur,
+              read_number("/proc/self/status", "VmSize:").value_or(0) * kibibyte);
+    }
+  } catch (const std::exception&) {
+    return 0;  // Not even a file buffer was to be had.
+  }
+  return spare;
+}
+
+#else
+
+void advise_huge_pages(void*, std::size_t) noexcept {}
+
+std::size_t spare_host_memory() noexcept {
+  return std::numeric_limits<std::size_t>::max();
+}
+
+#endif
+
+}  // namespace weft::detail

@@ -1,0 +1,104 @@
+// Run-time choice of instructions. Kernels are templates on a set of primitives (`Ops`), and run
+// inside Ops::call, which inlines them whole into a function compiled for that set. The library
+// itself needs no architecture flag.
+#pragma once
+
+#include <weft/spgemm/host/avx512.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+
+namespace weft::detail::host {
+
+enum class Isa { portable, avx2, avx512 };
+
+/// The best that this processor runs.
+inline Isa best_isa() {
+#ifdef WEFT_HOST_X86
+  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2")) return Isa::portable;
+  const bool wide = __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+                    __builtin_cpu_supports("avx512vl");
+  return wide ? Isa::avx512 : Isa::avx2;
+#else
+  return Isa::portable;
+#endif
+}
+
+/// The primitives as plain loops. A word is 32 neighbouring columns, and a mask marks some of them.
+struct Portable {
+  static constexpr bool has_vectors = false;
+
+  template <class Body>
+  __attribute__((noinline)) static auto call(const Body& body) {
+    return body();
+  }
+
+  /// Whether x[i] == y[i] + shift throughout.
+  template <class Ordinal>
+  static bool equal_shifted(const Ordinal* x, const Ordinal* y, std::int64_t count, Ordinal shift) {
+    return std::equal(x, x + count, y, [=](Ordinal p, Ordinal q) { return p - q == shift; });
+  }
+
+  /// to[i] = from[i] + shift.
+  template <class Ordinal>
+  static void copy_shifted(const Ordinal* from, std::int64_t count, Ordinal shift, Ordinal* to) {
+    for (std::int64_t i = 0; i < count; ++i) to[i] = from[i] + shift;
+  }
+
+  /// The next two take at most 16 elements, and may write all 16.
+  template <class T>
+  static void copy_few(const T* from, int count, T* to) {
+    for (int i = 0; i < count; ++i) to[i] = from[i];
+  }
+
+  template <class Ordinal>
+  static void split_few(const Ordinal* columns, int count, Ordinal* words, std::uint32_t* masks) {
+    for (int i = 0; i < count; ++i) {
+      words[i] = columns[i] >> 5;
+      masks[i] = 1U << (columns[i] & 31);
+    }
+  }
+
+  /// Lists the columns that a mask marks in a word.
+  template <class Ordinal>
+  static void list_bits(Ordinal word, std::uint32_t mask, Ordinal* to) {
+    for (; mask != 0; mask &= mask - 1) *to++ = word * 32 + std::countr_zero(mask);
+  }
+
+  /// Lists the places in [begin, end) whose mask is not zero, and returns their number. May read
+  /// and write 16 elements further; those read must be zero.
+  template <class Ordinal>
+  static std::int64_t list_nonzero(const std::uint32_t* masks, Ordinal begin, Ordinal end,
+                                   Ordinal* to) {
+    std::int64_t count = 0;
+    for (Ordinal i = begin; i < end; ++i) {
+      to[count] = i;
+      count += masks[i] != 0;
+    }
+    return count;
+  }
+};
+
+#ifdef WEFT_HOST_X86
+/// The same loops, with the bit-counting instructions that x86-64 does not promise.
+struct Avx2 : Portable {
+  template <class Body>
+  __attribute__((noinline, flatten, target("avx2,bmi,bmi2,popcnt"))) static auto call(
+      const Body& body) {
+    return body();
+  }
+};
+#endif
+
+/// Calls body(Ops()) for the primitives of `isa`.
+template <class Body>
+void with_ops([[maybe_unused]] Isa isa, const Body& body) {
+#ifdef WEFT_HOST_X86
+  if (isa == Isa::avx512) return body(Avx512());
+  if (isa == Isa::avx2) return body(Avx2());
+#endif
+  body(Portable());
+}
+
+}  // namespace weft::detail::host

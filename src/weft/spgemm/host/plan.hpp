@@ -1,0 +1,97 @@
+// What the passes over the patterns hand to each other and to the value kernels.
+#pragma once
+
+#include <weft/core/raw_csr.hpp>
+#include <weft/spgemm/host/tuning.hpp>
+#include <weft/spgemm/host/word_table.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+
+namespace weft::detail::host {
+
+/// How the products of a row find their slots in C's row. Every method adds them in the order in
+/// which A and B store them, starting from zero, so all give the same bits.
+enum class Method : std::uint8_t {
+  ranked,        ///< No map: each column is looked up in a WordTable.
+  masks,         ///< For each entry of A, a bit for each slot: set where its row of B lands.
+  narrow_slots,  ///< A 16-bit slot for each product.
+  wide_slots,    ///< A 32-bit slot for each product.
+};
+
+/// The bytes of mask that one entry of A has in a row of C with `count` entries.
+constexpr std::int64_t mask_stride(std::int64_t count) {
+  return std::int64_t(std::uint64_t(count + 7) / 8);
+}
+
+struct RowPlan {
+  Method method;
+  bool repeats;  ///< The row of A has the same columns as the one before.
+};
+
+/// Both arrays are null when every row is ranked. Rows of the same structure share one map.
+struct Plan {
+  RowPlan* rows = nullptr;
+  const std::byte** maps = nullptr;
+  bool scattered = false;  ///< A jumps about in B, so B's rows are worth prefetching.
+};
+
+/// B's rows as (word, mask) pairs; or, without masks, as its own columns.
+template <class Offset, class Ordinal>
+struct PackedRows {
+  const Offset* row_map = nullptr;
+  const Ordinal* items = nullptr;
+  const std::uint32_t* masks = nullptr;
+};
+
+/// The two patterns, and what the survey has decided about them.
+template <class Offset, class Ordinal>
+struct Operands {
+  RawPattern<Offset, Ordinal> a;
+  RawPattern<Offset, Ordinal> b;
+  PackedRows<Offset, Ordinal> packed;
+  bool masks_allowed = false;
+  bool scattered = false;
+};
+
+/// What the first pass leaves for the second. The arrays are null if the plan's are.
+template <class Ordinal>
+struct KeptRows {
+  const Ordinal** columns = nullptr;  ///< Null for a row that must be found again.
+  Ordinal* shifts = nullptr;          ///< To add to the columns, which may be a twin's.
+};
+
+/// Computes the values of rows [begin, end). The table is empty or holds the last of them, ranked;
+/// it is left empty.
+template <class Ordinal>
+using RowFiller = std::function<void(std::int64_t begin, std::int64_t end, WordTable<Ordinal>&)>;
+
+/// Consecutive rows that one worker takes.
+struct Chunk {
+  std::int64_t begin = 0;
+  std::int64_t end = 0;
+  std::int64_t work = 0;
+  std::int64_t row_products = 0;  ///< Of its heaviest row.
+  std::int64_t entries = 0;       ///< Of C, in its rows.
+};
+
+/// Prefetches the part of `data` that A will need a few entries after `entry`, and the offsets for
+/// the same call further on.
+template <class Offset, class Ordinal, class T>
+inline void prefetch_ahead(const RawPattern<Offset, Ordinal>& a, std::int64_t entry,
+                           const Offset* row_map, const T* data) {
+  constexpr std::int64_t distance = tuning::prefetch_distance;
+  constexpr std::int64_t line = std::max<std::int64_t>(64 / sizeof(T), 1);
+  if (entry + 2 * distance >= a.nnz) return;
+  __builtin_prefetch(row_map + a.entries[entry + 2 * distance]);
+  const Offset* row = row_map + a.entries[entry + distance];
+  const std::int64_t begin = row[0];
+  const std::int64_t last = std::max<std::int64_t>(row[1] - 1, begin);
+  for (std::int64_t i = 0; i < (sizeof(T) > 4 ? 4 : 3); ++i) {
+    __builtin_prefetch(data + std::min(begin + i * line, last));
+  }
+}
+
+}  // namespace weft::detail::host

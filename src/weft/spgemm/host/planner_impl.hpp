@@ -1,0 +1,240 @@
+// Shares out rows and memory, and runs the passes. Only chunks and tables are needed; everything
+// else is taken if there is room, and a row without it is found again and ranked.
+#pragma once
+
+#include <weft/core/host_memory.hpp>
+#include <weft/spgemm/host/planner.hpp>
+#include <weft/spgemm/host/row_passes.hpp>
+#include <weft/spgemm/host/survey.hpp>
+
+#include <limits>
+
+namespace weft::detail {
+
+template <class Offset, class Ordinal>
+HostPlanner<Offset, Ordinal>::HostPlanner(MemoryLedger& ledger, host::Isa isa, bool masks_allowed)
+    : ledger_(ledger),
+      best_isa_(isa),
+      masks_allowed_(masks_allowed),
+      needed_(ledger, "weft::spgemm::tables"),
+      records_(ledger, "weft::spgemm::plan"),
+      passing_(ledger, "weft::spgemm::workspace"),
+      column_pool_(ledger, "weft::spgemm::columns", guard_),
+      map_pool_(ledger, "weft::spgemm::maps", guard_) {}
+
+template <class Offset, class Ordinal>
+void HostPlanner<Offset, Ordinal>::drop_optional() noexcept {
+  records_.clear();
+  passing_.clear();
+  column_pool_.clear();
+  map_pool_.clear();
+  operands_.packed = {operands_.b.row_map, operands_.b.entries, nullptr};
+  shapes_ = nullptr;
+  twins_ = {};
+  plan_ = {nullptr, nullptr, operands_.scattered};
+  kept_ = {};
+}
+
+template <class Offset, class Ordinal>
+bool HostPlanner<Offset, Ordinal>::survey(const host::Workers& workers, const Pattern& a,
+                                          const Pattern& b) {
+  const bool fits_lanes =
+      std::max(a.num_cols, b.num_cols) <= std::numeric_limits<std::int32_t>::max();
+  isa_ = fits_lanes ? best_isa_ : std::min(best_isa_, host::Isa::avx2);
+
+  // Under a budget that could bind, what the last product left must not decide this one's fate,
+  // and the shapes, which come first, must not crowd out the tables.
+  const std::size_t budget = ledger_.available() + ledger_.held();
+  const std::size_t comfortable =
+      64 * (std::size_t(a.num_rows) + std::size_t(b.num_rows)) +
+      std::size_t(workers.concurrency()) * Table::Size::direct(b.num_cols, b.nnz).bytes();
+  if (budget != std::numeric_limits<std::size_t>::max()) {
+    drop_optional();
+    needed_.clear();
+  }
+  needed_.rewind();
+  records_.rewind();
+  passing_.rewind();
+
+  const host::Survey<Offset, Ordinal> survey(workers, isa_, a, b, passing_, budget >= comfortable);
+  if (!survey.valid) return false;
+  operands_ = {a,
+               b,
+               {},
+               masks_allowed_ && survey.sorted && isa_ == host::Isa::avx512,
+               survey.is_scattered()};
+  shapes_ = survey.shapes;
+  share_out(workers, survey);
+  operands_.packed = survey.pack(workers, passing_);
+  take_row_records(survey.products);
+  return true;
+}
+
+/// Cuts the chunks and gives each worker a table. A worker starts on the chunk of its own number,
+/// and the chunks with the heaviest rows lead, so one huge row enlarges only one table.
+template <class Offset, class Ordinal>
+template <class Survey>
+void HostPlanner<Offset, Ordinal>::share_out(const host::Workers& workers, const Survey& survey) {
+  namespace tuning = host::tuning;
+  const std::int64_t threads =
+      survey.work < tuning::least_parallel_work ? 1 : workers.concurrency();
+  const auto affordable = std::int64_t(ledger_.available() / 16 / sizeof(host::Chunk)) + 1;
+  const std::int64_t wanted =
+      std::min({threads * tuning::chunks_per_worker, survey.work / tuning::least_chunk_work + 1,
+                threads == 1 ? 1 : affordable});
+  host::Chunk* const first = needed_.take<host::Chunk>(wanted + 1);
+  host::Chunk* last = first;
+  survey.cut(survey.work / wanted + 1, [&](const host::Chunk& chunk) { *last++ = chunk; });
+  chunks_ = {first, last};
+
+  std::int64_t count = std::min<std::int64_t>(threads, last - first);
+  for (host::Chunk* lead = first; lead != first + count; ++lead) {
+    host::Chunk* heaviest = std::max_element(
+        lead, last, [](const auto& x, const auto& y) { return x.row_products < y.row_products; });
+    std::rotate(lead, heaviest, heaviest + 1);
+  }
+
+  const std::int64_t columns = operands_.b.num_cols;
+  bool lean = host::words_for(columns) > tuning::most_direct_words ||
+              host::words_for(columns) > survey.products;
+  const auto size_of = [&](std::int64_t worker) {
+    return (lean ? Table::Size::smallest : Table::Size::direct)(columns,
+                                                                first[worker].row_products);
+  };
+  for (;;) {
+    std::size_t bytes = Arena::bytes_for<Table>(count);
+    for (std::int64_t worker = 0; worker < count; ++worker) bytes += size_of(worker).bytes();
+    if (lean && count == 1) {
+      needed_.reserve(bytes);
+      break;
+    }
+    if (host::reserve_if_spare(needed_, bytes)) break;
+    if (std::exchange(lean, true)) count = (count + 1) / 2;
+  }
+  tables_ = {needed_.take<Table>(count), std::size_t(count)};
+  for (std::int64_t worker = 0; worker < count; ++worker) {
+    std::construct_at(tables_.data() + worker, size_of(worker), needed_);
+  }
+}
+
+template <class Offset, class Ordinal>
+void HostPlanner<Offset, Ordinal>::take_row_records(std::int64_t products) {
+  const std::int64_t rows = operands_.a.num_rows;
+  const auto workers = std::int64_t(tables_.size());
+  plan_ = {nullptr, nullptr, operands_.scattered};
+  kept_ = {};
+  twins_ = {};
+  if (products >= host::tuning::least_products_per_planned_row * rows &&
+      host::reserve_if_spare(records_, Arena::bytes_for<host::RowPlan>(rows) +
+                                           Arena::bytes_for<const std::byte*>(rows)) &&
+      host::reserve_if_spare(
+          passing_, Arena::bytes_for<const Ordinal*>(rows) + Arena::bytes_for<Ordinal>(rows))) {
+    plan_.rows = records_.take<host::RowPlan>(rows);
+    plan_.maps = records_.take<const std::byte*>(rows);
+    kept_ = {passing_.take<const Ordinal*>(rows), passing_.take<Ordinal>(rows)};
+  }
+
+  const std::int64_t remembered = workers * host::rows_to_remember(rows / workers);
+  if (shapes_ != nullptr &&
+      host::reserve_if_spare(passing_, Arena::bytes_for<host::Twin<Ordinal>>(remembered))) {
+    twins_ = {passing_.take<host::Twin<Ordinal>>(remembered), std::size_t(remembered)};
+  } else {
+    shapes_ = nullptr;
+  }
+
+  if (plan_.rows != nullptr) {
+    map_pool_.open(std::size_t(products), int(workers));
+    column_pool_.open(std::size_t(products) * sizeof(Ordinal), int(workers));
+  } else {
+    records_.clear();
+    map_pool_.clear();
+    column_pool_.clear();
+  }
+}
+
+template <class Offset, class Ordinal>
+std::int64_t HostPlanner<Offset, Ordinal>::count(const host::Workers& workers, Offset* row_map) {
+  host::TaskQueue queue(int(tables_.size()), std::int64_t(chunks_.size()));
+  workers.run("weft::spgemm::count", int(tables_.size()), [&](int worker) {
+    const std::size_t share = twins_.size() / tables_.size();
+    const host::TwinFinder twins(shapes_, twins_.subspan(std::size_t(worker) * share, share));
+    host::with_ops(isa_, [&]<class Ops>(Ops) {
+      host::CountPass<Ops, Offset, Ordinal> pass(operands_, tables_[std::size_t(worker)], plan_,
+                                                 kept_, twins, column_pool_, map_pool_);
+      queue.drain(worker, [&](std::int64_t task) {
+        Ops::call([&] { pass.run(chunks_[std::size_t(task)], row_map); });
+      });
+    });
+  });
+
+  // Each chunk's end gets its final offset. The leading chunks are merged back into row order.
+  const auto leading = chunks_.first(tables_.size());
+  auto following = leading.end();
+  entries_ = 0;
+  row_map[0] = 0;
+  for (std::int64_t row = 0; row < operands_.a.num_rows;) {
+    const auto starts_here = [&](const host::Chunk& chunk) { return chunk.begin == row; };
+    const host::Chunk& chunk = following != chunks_.end() && starts_here(*following)
+                                   ? *following++
+                                   : *std::find_if(leading.begin(), leading.end(), starts_here);
+    entries_ += chunk.entries;
+    row = chunk.end;
+    row_map[row] = Offset(entries_);
+  }
+  return entries_;
+}
+
+template <class Offset, class Ordinal>
+bool HostPlanner<Offset, Ordinal>::make_room(std::size_t bytes, bool failed) {
+  const std::size_t held = ledger_.held();
+  if (failed || (held > host::tuning::unquestioned_bytes && bytes > spare_host_memory())) {
+    drop_optional();
+  }
+  return ledger_.held() < held;
+}
+
+template <class Offset, class Ordinal>
+void HostPlanner<Offset, Ordinal>::write_rows(const host::Workers& workers, Offset* row_map,
+                                              Ordinal* entries,
+                                              const host::RowFiller<Ordinal>* fill) {
+  host::TaskQueue queue(int(tables_.size()), std::int64_t(chunks_.size()));
+  workers.run("weft::spgemm::write", int(tables_.size()), [&](int worker) {
+    host::with_ops(isa_, [&]<class Ops>(Ops) {
+      host::WritePass<Ops, Offset, Ordinal> pass(operands_, tables_[std::size_t(worker)], plan_,
+                                                 kept_, map_pool_);
+      queue.drain(worker, [&](std::int64_t task) {
+        Ops::call([&] { pass.run(chunks_[std::size_t(task)], row_map, entries, fill); });
+      });
+    });
+  });
+}
+
+template <class Offset, class Ordinal>
+void HostPlanner<Offset, Ordinal>::write(const host::Workers& workers, Offset* row_map,
+                                         Ordinal* entries, const host::RowFiller<Ordinal>& fill) {
+  write_rows(workers, row_map, entries, &fill);
+}
+
+template <class Offset, class Ordinal>
+void HostPlanner<Offset, Ordinal>::plan(const host::Workers& workers, Offset* row_map,
+                                        Ordinal* entries, std::size_t value_bytes) {
+  map_pool_.leave_room(value_bytes + std::size_t(entries_) * sizeof(Ordinal));
+  write_rows(workers, row_map, entries, nullptr);
+  passing_.clear();
+  column_pool_.clear();
+  map_pool_.trim();
+}
+
+template <class Offset, class Ordinal>
+void HostPlanner<Offset, Ordinal>::refill(const host::Workers& workers,
+                                          const host::RowFiller<Ordinal>& fill) {
+  host::TaskQueue queue(int(tables_.size()), std::int64_t(chunks_.size()));
+  workers.run("weft::spgemm::numeric", int(tables_.size()), [&](int worker) {
+    queue.drain(worker, [&](std::int64_t task) {
+      const host::Chunk& chunk = chunks_[std::size_t(task)];
+      fill(chunk.begin, chunk.end, tables_[std::size_t(worker)]);
+    });
+  });
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,171 @@
+// Finds the pattern and the map of any one row through a WordTable. The rows of B that it picks are
+// first gathered into flat batches of terms, so that the loops which do the work run long, whatever
+// the lengths of those rows.
+#pragma once
+
+#include <weft/spgemm/host/plan.hpp>
+#include <weft/spgemm/host/pool.hpp>
+#include <weft/spgemm/host/word_table.hpp>
+
+#include <cstring>
+
+namespace weft::detail::host {
+
+template <class Ops, class Offset, class Ordinal>
+class RowMapper {
+ public:
+  RowMapper(const Operands<Offset, Ordinal>& operands, WordTable<Ordinal>& table)
+      : operands_(operands), table_(table) {}
+
+  /// Turns to the row made of A's entries [begin, end), and returns its products.
+  std::int64_t select(std::int64_t begin, std::int64_t end) {
+    const Operands<Offset, Ordinal>& in = operands_;
+    std::int64_t products = 0;
+    for (std::int64_t entry = begin; entry < end; ++entry) {
+      if (in.scattered)
+        __builtin_prefetch(in.b.row_map +
+                           in.a.entries[std::min<std::int64_t>(
+                               entry + 2 * tuning::prefetch_distance, in.a.nnz - 1)]);
+      products += in.b.row_map[in.a.entries[entry] + 1] - in.b.row_map[in.a.entries[entry]];
+    }
+    begin_ = begin;
+    end_ = end;
+    return products_ = products;
+  }
+
+  /// Marks the row in the table, which the caller must clear.
+  void mark() {
+    Ops::call([this] {
+      table_.begin_row(products_);
+      gathered_ = nullptr;
+      for_each_batch(operands_.packed, [&](int count) { table_.mark(words_, masks_, count); });
+    });
+  }
+
+  void rank(Ordinal* columns) {
+    Ops::call([&] { table_.template rank<Ops>(columns); });
+  }
+
+  /// The map that suits the row, given its entries in C.
+  Method method_for(std::int64_t count) const {
+    const std::int64_t length = end_ - begin_;
+    if (operands_.masks_allowed && length <= tuning::most_masked_entries &&
+        double(length * (mask_stride(count) - tuning::mask_bytes_per_entry)) <=
+            tuning::mask_bytes_per_product * double(products_)) {
+      return Method::masks;
+    }
+    if (count <= std::int64_t(1) << 16) return Method::narrow_slots;
+    return count <= std::int64_t(1) << 32 ? Method::wide_slots : Method::ranked;
+  }
+
+  /// The map of the ranked row, or null if the pool has no room.
+  const std::byte* write_map(Method method, std::int64_t count, PoolWriter& pool) {
+    if (method == Method::narrow_slots) return write_slots<std::uint16_t>(pool);
+    if (method == Method::wide_slots) return write_slots<std::uint32_t>(pool);
+    if constexpr (Ops::has_vectors) {
+      if (method == Method::masks) return write_masks(mask_stride(count), pool);
+    }
+    return nullptr;
+  }
+
+ private:
+  /// Calls consume(count) for each batch. A row that fits one batch is gathered only once.
+  template <class Consume>
+  void for_each_batch(const PackedRows<Offset, Ordinal> rows, const Consume& consume) {
+    const RawPattern<Offset, Ordinal> a = operands_.a;
+    const bool scattered = operands_.scattered;
+    const bool at_hand = gathered_ == rows.items;
+    const std::int64_t begin = begin_;
+    const std::int64_t end = end_;
+    std::int64_t entry = at_hand ? end : begin;
+    std::int64_t done = 0;  // Terms of that entry in earlier batches.
+    int count = at_hand ? gathered_count_ : 0;
+    gathered_ = rows.items;
+    for (;; count = 0, gathered_ = nullptr) {
+      for (; entry < end; ++entry, done = 0) {
+        if (scattered) {
+          prefetch_ahead(a, entry, rows.row_map, rows.items);
+          if (rows.masks != nullptr) prefetch_ahead(a, entry, rows.row_map, rows.masks);
+        }
+        const std::int64_t start = rows.row_map[a.entries[entry]];
+        const std::int64_t length = rows.row_map[a.entries[entry] + 1] - start;
+        do {
+          const int few = int(std::min<std::int64_t>(length - done, 16));
+          if (rows.masks != nullptr) {
+            Ops::copy_few(rows.items + start + done, few, words_ + count);
+            Ops::copy_few(rows.masks + start + done, few, masks_ + count);
+          } else {
+            Ops::split_few(rows.items + start + done, few, words_ + count, masks_ + count);
+          }
+          if constexpr (Ops::has_vectors) {
+            Ops::fill_few(std::uint32_t(entry - begin), sources_ + count);
+          }
+          count += few;
+          done += few;
+        } while (done < length && count < tuning::batch_terms);
+        if (count >= tuning::batch_terms) break;
+      }
+      gathered_count_ = count;
+      consume(count);
+      if (entry == end) return;
+    }
+  }
+
+  template <class Slot>
+  const std::byte* write_slots(PoolWriter& pool) {
+    Slot* const slots = pool.room<Slot>(products_);
+    if (slots == nullptr) return nullptr;
+    pool.keep<Slot>(products_);
+    Ops::call([&] {
+      Slot* next = slots;
+      for_each_batch({operands_.b.row_map, operands_.b.entries, nullptr}, [&](int count) {
+        table_.find([&](const auto finder) {
+          for (int i = 0; i < count; ++i) next[i] = Slot(finder.slot(words_[i], masks_[i]));
+        });
+        next += count;
+      });
+    });
+    return reinterpret_cast<const std::byte*>(slots);
+  }
+
+  /// B is sorted, so the bits of all the masks come in ascending order. The last eight bytes are
+  /// kept in a register and stored after each term; they are never read back.
+  const std::byte* write_masks(std::int64_t stride, PoolWriter& pool) {
+    const std::int64_t bytes = (end_ - begin_) * stride;
+    std::byte* const map = pool.room<std::byte>(bytes);
+    if (map == nullptr) return nullptr;
+    pool.keep<std::byte>(bytes);
+    std::memset(map, 0, std::size_t(bytes));
+    Ops::call([&] {
+      std::uint64_t window = 0;
+      std::size_t place = 0;
+      for_each_batch(operands_.packed, [&, this, map, stride](int count) {
+        table_.find([&, this, map, stride, count](const auto finder) {
+          for (int i = 0; i < count; ++i) {
+            const std::size_t at = finder.cell(words_[i]);
+            const auto rank = std::size_t(finder.ranks[at]);
+            const std::size_t next = sources_[i] * std::size_t(stride) + rank / 8;
+            window >>= 8 * std::min<std::size_t>(next - place, 7);  // It holds at most five bytes.
+            window |= Ops::extract_bits(masks_[i], finder.masks[at]) << rank % 8;
+            place = next;
+            std::memcpy(map + place, &window, sizeof(window));
+          }
+        });
+      });
+    });
+    return map;
+  }
+
+  const Operands<Offset, Ordinal> operands_;
+  WordTable<Ordinal>& table_;
+  std::int64_t begin_ = 0;
+  std::int64_t end_ = 0;
+  std::int64_t products_ = 0;
+  const Ordinal* gathered_ = nullptr;  // What the batch came from, if it holds the whole row.
+  int gathered_count_ = 0;
+  Ordinal words_[tuning::batch_terms + 16];
+  std::uint32_t masks_[tuning::batch_terms + 16];
+  std::uint32_t sources_[tuning::batch_terms + 16];  // Entries of A, from the row's first.
+};
+
+}  // namespace weft::detail::host

@@ -1,0 +1,202 @@
+// One worker's share of the two passes over C's rows. The first counts each row and, where that is
+// cheaper than finding it again, keeps its columns and map. The second writes the pattern of C.
+#pragma once
+
+#include <weft/spgemm/host/row_mapper.hpp>
+#include <weft/spgemm/host/tiny_rows.hpp>
+#include <weft/spgemm/host/twins.hpp>
+
+namespace weft::detail::host {
+
+template <class Ops, class Offset, class Ordinal>
+class CountPass {
+ public:
+  CountPass(const Operands<Offset, Ordinal>& operands, WordTable<Ordinal>& table, const Plan& plan,
+            const KeptRows<Ordinal>& kept, const TwinFinder<Ordinal>& twins, Pool& columns,
+            Pool& maps)
+      : operands_(operands),
+        table_(table),
+        plan_(plan),
+        kept_(kept),
+        twins_(twins),
+        columns_(columns),
+        maps_(maps),
+        mapper_(operands, table) {}
+
+  /// Leaves in `row_map` the end of each row, counted from the chunk's start.
+  void run(Chunk& chunk, Offset* row_map) {
+    const RawPattern<Offset, Ordinal> a = operands_.a;
+    std::int64_t total = 0;
+    std::int64_t count = 0;
+    std::int64_t last_length = -1;
+    for (std::int64_t row = chunk.begin, stop = chunk.end; row < stop; ++row) {
+      const Ordinal* picks = a.entries + a.row_map[row];
+      const std::int64_t length = a.row_map[row + 1] - a.row_map[row];
+      if (length == 0) {
+        count = 0;
+        record(row, {});
+      } else if (picks[0] == picks[-std::max<std::int64_t>(last_length, 0)] &&
+                 length == last_length &&
+                 Ops::equal_shifted(picks, picks - length, length, Ordinal(0))) {
+        share(row, row - 1, 0, true);
+      } else if (Twin<Ordinal>* twin = twins_.find(Ordinal(row), picks, length);
+                 twin != nullptr && twin->row != row) {
+        count = twin->count;
+        share(row, twin->row, twins_.origin(picks) - twin->origin, false);
+      } else {
+        count = Ops::call([=, this] { return describe(row); });
+        if (twin != nullptr) twin->count = Ordinal(count);
+      }
+      last_length = length;
+      total += count;
+      row_map[row + 1] = Offset(total);
+    }
+    chunk.entries = total;
+  }
+
+ private:
+  struct Found {
+    Method method = Method::ranked;
+    const std::byte* map = nullptr;
+    const Ordinal* columns = nullptr;
+  };
+
+  void record(std::int64_t row, const Found& found, Ordinal shift = 0, bool repeats = false) {
+    if (plan_.rows == nullptr) return;
+    plan_.rows[row] = {found.method, repeats};
+    plan_.maps[row] = found.map;
+    kept_.columns[row] = found.columns;
+    kept_.shifts[row] = shift;
+  }
+
+  void share(std::int64_t row, std::int64_t with, Ordinal shift, bool repeats) {
+    if (plan_.rows == nullptr) return;
+    record(row, {plan_.rows[with].method, plan_.maps[with], kept_.columns[with]},
+           repeats ? kept_.shifts[with] : shift, repeats);
+  }
+
+  std::int64_t describe(std::int64_t row) {
+    const RawPattern<Offset, Ordinal>& a = operands_.a;
+    const std::int64_t begin = a.row_map[row];
+    const std::int64_t length = a.row_map[row + 1] - begin;
+    const std::int64_t products = mapper_.select(begin, begin + length);
+    if constexpr (Ops::has_vectors) {
+      if (is_tiny_row(length, products) && operands_.masks_allowed &&
+          columns_fit_keys(operands_.b.num_cols)) {
+        auto* columns = columns_.template room<Ordinal>(products);
+        auto* masks = maps_.template room<std::byte>(length * mask_stride(products));
+        if (columns != nullptr && masks != nullptr) {
+          for (std::int64_t k = 0; operands_.scattered && k < length; ++k) {
+            prefetch_ahead(a, begin + k, operands_.b.row_map, operands_.b.entries);
+          }
+          const int count =
+              TinyRows<Ops>::describe(a.entries + begin, int(length), operands_.b, columns, masks);
+          columns_.template keep<Ordinal>(count);
+          maps_.template keep<std::byte>(length * mask_stride(count));
+          record(row, {Method::masks, masks, columns});
+          return count;
+        }
+      }
+    }
+
+    mapper_.mark();
+    const std::int64_t count = table_.count_columns();
+    const Method method = mapper_.method_for(count);
+    const bool worth_keeping =
+        method == Method::masks
+            ? count <= tuning::most_kept_entries ||
+                  products >= tuning::least_kept_compression * count
+            : products <= tuning::least_kept_compression * tuning::most_kept_entries &&
+                  count <= tuning::most_kept_entries;
+    Found found;
+    if (auto* columns = worth_keeping ? columns_.template room<Ordinal>(count) : nullptr) {
+      columns_.template keep<Ordinal>(count);
+      mapper_.rank(columns);
+      const std::byte* map = mapper_.write_map(method, count, maps_);
+      found = {map != nullptr ? method : Method::ranked, map, columns};
+    }
+    table_.clear();
+    record(row, found);
+    return count;
+  }
+
+  const Operands<Offset, Ordinal> operands_;
+  WordTable<Ordinal>& table_;
+  const Plan plan_;
+  const KeptRows<Ordinal> kept_;
+  TwinFinder<Ordinal> twins_;
+  PoolWriter columns_;
+  PoolWriter maps_;
+  RowMapper<Ops, Offset, Ordinal> mapper_;
+};
+
+template <class Ops, class Offset, class Ordinal>
+class WritePass {
+ public:
+  WritePass(const Operands<Offset, Ordinal>& operands, WordTable<Ordinal>& table, const Plan& plan,
+            const KeptRows<Ordinal>& kept, Pool& maps)
+      : a_row_map_(operands.a.row_map),
+        table_(table),
+        plan_(plan),
+        kept_(kept),
+        maps_(maps),
+        mapper_(operands, table) {}
+
+  /// The offsets at both ends of the chunk are final already. With `fill`, it passes on finished
+  /// rows while they are in cache; without, it completes the plan.
+  void run(const Chunk& chunk, Offset* row_map, Ordinal* entries, const RowFiller<Ordinal>* fill) {
+    const Offset base = row_map[chunk.begin];
+    const std::int64_t stop = chunk.end;
+    const KeptRows<Ordinal> kept = kept_;
+    for (std::int64_t row = chunk.begin + 1; row < stop; ++row) row_map[row] += base;
+
+    std::int64_t filled = chunk.begin;
+    for (std::int64_t row = chunk.begin; row < stop; ++row) {
+      Ordinal* columns = entries + row_map[row];
+      const std::int64_t count = row_map[row + 1] - row_map[row];
+      if (kept.columns != nullptr && kept.columns[row] != nullptr) {
+        Ops::copy_shifted(kept.columns[row], count, kept.shifts[row], columns);
+      } else if (count > 0) {
+        find_again(row, columns, count, fill == nullptr);
+      }
+      // A row left in the table goes at once, and must be the only one to need the table.
+      if (fill != nullptr && (row + 1 == stop || (count > 0 && is_ranked(row)) ||
+                              row_map[row + 1] - row_map[filled] >= tuning::fill_tile_entries)) {
+        (*fill)(std::exchange(filled, row + 1), row + 1, table_);
+      }
+    }
+  }
+
+ private:
+  bool is_ranked(std::int64_t row) const {
+    return plan_.rows == nullptr || plan_.rows[row].method == Method::ranked;
+  }
+
+  void find_again(std::int64_t row, Ordinal* columns, std::int64_t count, bool planning) {
+    if (plan_.rows != nullptr && plan_.rows[row].repeats) {
+      std::copy_n(columns - count, count, columns);
+      plan_.rows[row].method = plan_.rows[row - 1].method;
+      plan_.maps[row] = plan_.maps[row - 1];
+      return;
+    }
+    mapper_.select(a_row_map_[row], a_row_map_[row + 1]);
+    mapper_.mark();
+    mapper_.rank(columns);
+    if (!planning) return;
+    if (plan_.rows != nullptr) {
+      const Method method = mapper_.method_for(count);
+      plan_.maps[row] = mapper_.write_map(method, count, maps_);
+      if (plan_.maps[row] != nullptr) plan_.rows[row].method = method;
+    }
+    table_.clear();
+  }
+
+  const Offset* a_row_map_;
+  WordTable<Ordinal>& table_;
+  const Plan plan_;
+  const KeptRows<Ordinal> kept_;
+  PoolWriter maps_;
+  RowMapper<Ops, Offset, Ordinal> mapper_;
+};
+
+}  // namespace weft::detail::host

@@ -1,0 +1,255 @@
+// The first pass over both patterns. It checks them, cuts A's rows into chunks of equal work, and
+// learns what B is like: whether it is sorted, the shapes of its rows, how well it packs into
+// words.
+#pragma once
+
+#include <weft/spgemm/host/isa.hpp>
+#include <weft/spgemm/host/plan.hpp>
+#include <weft/spgemm/host/pool.hpp>
+#include <weft/spgemm/host/twins.hpp>
+#include <weft/spgemm/host/workers.hpp>
+
+#include <array>
+#include <memory>
+
+namespace weft::detail::host {
+
+template <class Offset, class Ordinal>
+class Survey {
+  using Pattern = RawPattern<Offset, Ordinal>;
+  using Unsigned = std::make_unsigned_t<Ordinal>;
+
+ public:
+  /// Its arrays come from `arena`. Unless `valid`, nothing else holds.
+  Survey(const Workers& workers, Isa isa, const Pattern& a, const Pattern& b, Arena& arena,
+         bool with_shapes)
+      : a_(a), b_(b) {
+    if (!ends_fit(a) || !ends_fit(b)) return;
+    const std::int64_t size = std::int64_t(a.nnz) + a.num_rows + b.nnz + b.num_rows;
+    const int count = size < tuning::least_parallel_survey ? 1 : workers.concurrency();
+    // Blocks and parts are workspace too, so a small budget gets few.
+    const auto affordable = std::int64_t(arena.ledger().available() / 16 / sizeof(Chunk)) + 1;
+    const std::int64_t blocks = std::min<std::int64_t>(
+        {workers.concurrency() * tuning::blocks_per_worker, a.num_rows, affordable});
+    const int parts = int(std::min<std::int64_t>(count, affordable));
+    arena.reserve(Arena::bytes_for<Chunk>(blocks) + Arena::bytes_for<Part>(parts));
+    blocks_ = {arena.take<Chunk>(blocks), std::size_t(blocks)};
+    parts_ = {arena.take<Part>(parts), std::size_t(parts)};
+
+    const std::int64_t remembered = rows_to_remember(b.num_rows);
+    Ordinal* models = nullptr;
+    if (with_shapes && a.nnz >= b.num_rows && b.nnz >= b.num_rows &&
+        reserve_if_spare(arena, Arena::bytes_for<Shape<Ordinal>>(b.num_rows) +
+                                    Arena::bytes_for<Ordinal>(remembered * parts))) {
+      shapes = arena.take<Shape<Ordinal>>(b.num_rows);
+      models = arena.take<Ordinal>(remembered * parts);
+    }
+
+    std::atomic<bool> faulty = false;
+    TaskQueue queue(parts, blocks);
+    workers.run("weft::spgemm::survey", parts, [&](int worker) {
+      with_ops(isa, [&]<class Ops>(Ops) {
+        const std::span own(shapes ? models + worker * remembered : nullptr,
+                            shapes ? std::size_t(remembered) : 0);
+        if (!Ops::call([&] { return read_b<Ops>(worker, own); })) faulty = true;
+      });
+      queue.drain(worker, [&](std::int64_t block) {
+        Chunk& rows = blocks_[std::size_t(block)];
+        rows = {part_begin(a.num_rows, block, blocks), part_begin(a.num_rows, block + 1, blocks)};
+        if (!read_a(rows)) faulty = true;
+      });
+    });
+    if (faulty) return;
+
+    valid = true;
+    for (const Chunk& block : blocks_) work += block.work;
+    products = work - tuning::row_work * a.num_rows - tuning::entry_work * a.nnz;
+    for (const Part& part : parts_) sorted = sorted && part.sorted;
+  }
+
+  /// Calls emit(chunk) for chunks of about `target` work, in order.
+  template <class Emit>
+  void cut(std::int64_t target, const Emit& emit) const {
+    Chunk open;
+    const auto add = [&](const Chunk& rows) {
+      open.end = rows.end;
+      open.work += rows.work;
+      open.row_products = std::max(open.row_products, rows.row_products);
+      if (open.work < target && open.end < a_.num_rows) return;
+      emit(open);
+      open = {open.end, open.end};
+    };
+    for (const Chunk& block : blocks_) {
+      if (block.work <= 2 * target) {
+        add(block);
+        continue;
+      }
+      for (std::int64_t row = block.begin; row < block.end; ++row) {
+        Chunk single{row, row + 1};
+        read_a(single);
+        add(single);
+      }
+    }
+  }
+
+  /// Whether most of A's entries pick rows of B far from those picked lately, judged on samples.
+  bool is_scattered() const {
+    constexpr std::int64_t samples = 4;
+    constexpr std::int64_t length = 1024;
+    if (b_.nnz < tuning::least_prefetched_entries || a_.nnz < samples * length) return false;
+    std::array<Ordinal, 256> recent{};
+    std::int64_t misses = 0;
+    for (std::int64_t i = 0; i < samples * length; ++i) {
+      const std::int64_t start = part_begin(a_.nnz - length, 2 * (i / length) + 1, 2 * samples);
+      const Ordinal group = a_.entries[start + i % length] / 8;
+      misses +=
+          std::exchange(recent[place_of(std::uint64_t(group), recent.size())], group) != group;
+    }
+    return 2 * misses > samples * length;
+  }
+
+  /// Packs B if that pays and there is room.
+  PackedRows<Offset, Ordinal> pack(const Workers& workers, Arena& arena) const {
+    std::int64_t words = 0;
+    std::int64_t distinct = 0;
+    for (const Part& part : parts_) {
+      words += part.words;
+      distinct += part.distinct;
+    }
+    const bool regular =
+        shapes != nullptr && double(distinct) < tuning::regular_shape_share * double(b_.num_rows);
+    if (regular || double(words) > tuning::most_packed_share * double(b_.nnz) ||
+        products < tuning::least_reads_to_pack * (std::int64_t(b_.nnz) + b_.num_rows) ||
+        !reserve_if_spare(arena, Arena::bytes_for<Offset>(std::int64_t(b_.num_rows) + 1) +
+                                     Arena::bytes_for<Ordinal>(words) +
+                                     Arena::bytes_for<std::uint32_t>(words))) {
+      return {b_.row_map, b_.entries, nullptr};
+    }
+    auto* row_map = arena.take<Offset>(std::int64_t(b_.num_rows) + 1);
+    auto* items = arena.take<Ordinal>(words);
+    auto* masks = arena.take<std::uint32_t>(words);
+    row_map[0] = 0;
+    workers.run("weft::spgemm::pack", int(parts_.size()), [&](int worker) {
+      const Pattern b = b_;
+      std::int64_t last = -1;
+      for (const Part& part : parts_.first(std::size_t(worker))) last += part.words;
+      for (std::int64_t row = first_row(worker), stop = first_row(worker + 1); row < stop; ++row) {
+        Ordinal word = -1;
+        std::uint32_t mask = 0;
+        for (std::int64_t l = b.row_map[row], end = b.row_map[row + 1]; l < end; ++l) {
+          const Ordinal column = b.entries[l];
+          const bool fresh = std::exchange(word, column >> 5) != column >> 5;
+          last += fresh;
+          mask = (mask & (std::uint32_t(fresh) - 1)) | 1U << (column & 31);
+          items[last] = word;
+          masks[last] = mask;
+        }
+        row_map[row + 1] = Offset(last + 1);
+      }
+    });
+    return {row_map, items, masks};
+  }
+
+  bool valid = false;
+  bool sorted = true;  ///< B's rows ascend strictly.
+  std::int64_t work = 0;
+  std::int64_t products = 0;
+  Shape<Ordinal>* shapes = nullptr;  ///< For each row of B, or null.
+
+ private:
+  /// One worker's rows of B.
+  struct Part {
+    std::int64_t words = 0;
+    std::int64_t distinct = 0;  // Rows with a new shape.
+    bool sorted = true;
+  };
+
+  static bool ends_fit(const Pattern& p) {
+    return p.row_map[0] == 0 && p.row_map[p.num_rows] == p.nnz;
+  }
+
+  std::int64_t first_row(int part) const {
+    return part_begin(b_.num_rows, part, std::int64_t(parts_.size()));
+  }
+
+  /// Adds up the work of some rows of A. B's offsets are not yet trusted, so the sums may wrap.
+  bool read_a(Chunk& rows) const {
+    const Pattern a = a_;
+    const Offset* b_row_map = b_.row_map;
+    std::uint64_t total = 0;
+    std::uint64_t heaviest = 0;
+    std::int64_t entry = a.row_map[rows.begin];
+    if (entry < 0) return false;
+    for (std::int64_t row = rows.begin; row < rows.end; ++row) {
+      const std::int64_t end = a.row_map[row + 1];
+      if (end < entry || end > a.nnz) return false;
+      std::uint64_t sum = 0;
+      for (; entry < end; ++entry) {
+        const auto pick = Unsigned(a.entries[entry]);
+        if (pick >= Unsigned(a.num_cols)) return false;
+        sum += std::uint64_t(b_row_map[std::size_t(pick) + 1]) - std::uint64_t(b_row_map[pick]);
+      }
+      total += sum;
+      heaviest = std::max(heaviest, sum);
+    }
+    total += std::uint64_t(tuning::row_work * (rows.end - rows.begin) +
+                           tuning::entry_work * (entry - a.row_map[rows.begin]));
+    rows.work = std::int64_t(total);
+    rows.row_products = std::int64_t(heaviest);
+    return true;
+  }
+
+  template <class Ops>
+  bool read_b(int worker, std::span<Ordinal> models) {
+    const Pattern b = b_;
+    ShapeFinder finder(b, models);
+    Part part;
+    const std::int64_t stop = first_row(worker + 1);
+    for (std::int64_t begin = first_row(worker); begin < stop; begin += tuning::survey_tile_rows) {
+      const std::int64_t end = std::min(stop, begin + tuning::survey_tile_rows);
+      if (!read_tile(b, begin, end, part)) return false;
+      if (shapes == nullptr) continue;
+      for (auto row = Ordinal(begin); row < end; ++row) {
+        const Shape<Ordinal> shape = shapes[row] = finder.template shape_of<Ops>(row);
+        part.distinct += shape.model == row;
+      }
+    }
+    parts_[std::size_t(worker)] = part;
+    return true;
+  }
+
+  /// Compares neighbouring entries regardless of rows, in loops that vectorise, and then corrects
+  /// for the pairs that straddle two rows.
+  static bool read_tile(const Pattern& b, std::int64_t begin, std::int64_t end, Part& part) {
+    const std::int64_t first = b.row_map[begin];
+    const std::int64_t stop = b.row_map[end];
+    Offset falls = 0;
+    for (std::int64_t row = begin; row < end; ++row) falls += b.row_map[row + 1] < b.row_map[row];
+    if (falls != 0 || first < 0 || stop > b.nnz) return false;
+    if (first == stop) return true;
+
+    auto highest = Unsigned(b.entries[first]);
+    Offset words = 1;
+    for (std::int64_t l = first + 1; l < stop; ++l) {
+      highest = std::max(highest, Unsigned(b.entries[l]));
+      falls += b.entries[l] <= b.entries[l - 1];
+      words += Unsigned(b.entries[l] ^ b.entries[l - 1]) >= 32;
+    }
+    for (std::int64_t row = begin + 1; row < end; ++row) {
+      const std::int64_t l = b.row_map[row];
+      if (l == first || l == b.row_map[row + 1]) continue;
+      falls -= b.entries[l] <= b.entries[l - 1];
+      words += Unsigned(b.entries[l] ^ b.entries[l - 1]) < 32;
+    }
+    part.words += words;
+    part.sorted = part.sorted && falls == 0;
+    return highest < Unsigned(b.num_cols);
+  }
+
+  Pattern a_;
+  Pattern b_;
+  std::span<Chunk> blocks_;
+  std::span<Part> parts_;
+};
+
+}  // namespace weft::detail::host

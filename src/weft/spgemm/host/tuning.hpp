@@ -1,0 +1,88 @@
+// The tuning constants of the host SpGEMM. None of them changes a result's bits.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace weft::detail::host::tuning {
+
+// Sharing out the work. Work is counted in products.
+
+/// What a row of A, and an entry of A, cost beyond their products.
+constexpr std::int64_t row_work = 16;
+constexpr std::int64_t entry_work = 4;
+/// Less work than this is done before a pool of threads has woken and met three times.
+constexpr std::int64_t least_parallel_work = 400'000;
+/// The same for the survey, counted in entries and rows of A and B.
+constexpr std::int64_t least_parallel_survey = 100'000;
+/// Enough chunks that the last to finish is a small share, since a product's cost varies by row.
+constexpr std::int64_t chunks_per_worker = 16;
+/// A chunk pays for a cold start on the rows of B that its neighbours have in cache.
+constexpr std::int64_t least_chunk_work = 25'000;
+/// Blocks of the survey are finer than chunks, so that few need splitting row by row.
+constexpr std::int64_t blocks_per_worker = 64;
+/// The survey reads this many rows of B several times over, while they are in cache.
+constexpr std::int64_t survey_tile_rows = 256;
+/// Values follow the pattern after this many entries of C, while A's rows are in the first cache.
+constexpr std::int64_t fill_tile_entries = 4096;
+
+// Finding a row's pattern.
+
+/// A sorting network takes up to eight vectors of keys; beyond that it spills registers.
+constexpr int most_sorted_keys = 128;
+/// Bits of a key that name the entry of A. The other 27 hold the column.
+constexpr int source_bits = 5;
+/// Terms gathered at a time: three such arrays take a quarter of the first cache.
+constexpr int batch_terms = 1024;
+/// Up to 8 million columns, a table with a cell for every word takes at most 3 MB a worker.
+constexpr std::int64_t most_direct_words = 1 << 18;
+/// Reading this many empty cells costs as much as passing one word through the summary.
+constexpr std::int64_t cells_scanned_per_word = 32;
+/// B is packed into words if that leaves at most this share of its entries...
+constexpr double most_packed_share = 0.75;
+/// ...and each is read often enough to repay the packing.
+constexpr std::int64_t least_reads_to_pack = 6;
+
+// Sharing plans between rows.
+
+/// Shapes or rows remembered by a worker. A 3D stencil with its boundaries has a few hundred.
+constexpr std::int64_t remembered_rows = 2048;
+/// A search that has this many more misses than hits gives up...
+constexpr int search_patience = 64;
+/// ...for this many rows, so that it costs an irregular matrix a few percent.
+constexpr int search_pause = 1024;
+/// With this few distinct shapes in B nearly every row finds a twin, and packing B is wasted.
+constexpr double regular_shape_share = 0.05;
+
+// What is kept between the passes.
+
+/// A longer row of C is cheaper to find again than to store and copy...
+constexpr std::int64_t most_kept_entries = 512;
+/// ...unless it takes masks and has this many products to an entry.
+constexpr std::int64_t least_kept_compression = 4;
+/// Masks serve while an entry of A has at most this many bytes of them for each of its products,
+/// plus a few that stand for the mispredicted loop over slots.
+constexpr double mask_bytes_per_product = 1.0;
+constexpr std::int64_t mask_bytes_per_entry = 8;
+/// The mask kernel keeps a cursor on the stack for each entry of A's row.
+constexpr std::int64_t most_masked_entries = 2048;
+/// With fewer products to a row of A, a record for each row would outweigh the matrices.
+constexpr std::int64_t least_products_per_planned_row = 2;
+
+// Memory.
+
+/// What a worker takes from a pool at a time: few locks, and little left unused.
+constexpr std::size_t slab_bytes = std::size_t(64) << 10;
+/// A pool's blocks double up to this size, which bounds what the last one wastes.
+constexpr std::size_t largest_block_bytes = std::size_t(64) << 20;
+/// Less than this is taken without asking the system what it has to spare.
+constexpr std::size_t unquestioned_bytes = std::size_t(16) << 20;
+
+// Prefetching.
+
+/// A smaller B stays in the second cache.
+constexpr std::int64_t least_prefetched_entries = 200'000;
+/// Entries of A between a prefetch and its use: about one memory latency of short rows.
+constexpr int prefetch_distance = 12;
+
+}  // namespace weft::detail::host::tuning

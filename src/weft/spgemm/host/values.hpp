@@ -1,0 +1,24 @@
+// The half of the host SpGEMM that knows the scalar type.
+#pragma once
+
+#include <weft/spgemm/host/isa.hpp>
+#include <weft/spgemm/host/plan.hpp>
+
+namespace weft::detail {
+
+template <class Scalar, class Offset, class Ordinal>
+struct HostValues {
+  RawCsr<Scalar, Offset, Ordinal> a;
+  RawCsr<Scalar, Offset, Ordinal> b;
+  RawPattern<Offset, Ordinal> c;
+  Scalar* c_values;
+  host::Plan plan;
+  host::Isa isa;
+
+  static bool takes_masks();
+
+  /// A host::RowFiller.
+  void operator()(std::int64_t begin, std::int64_t end, host::WordTable<Ordinal>& table) const;
+};
+
+}  // namespace weft::detail

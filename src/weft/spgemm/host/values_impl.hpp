@@ -1,0 +1,84 @@
+// Computes rows of C by the method that the plan names. One worker owns a row and adds its products
+// in their stored order, so there are no atomics and the bits never vary.
+#pragma once
+
+#include <weft/spgemm/host/masked_values.hpp>
+#include <weft/spgemm/host/values.hpp>
+
+namespace weft::detail {
+namespace host {
+
+/// Adds each product of a row to sums[slot_of(its entry of B)].
+template <class Scalar, class Offset, class Ordinal, class SlotOf>
+void scatter_row(const HostValues<Scalar, Offset, Ordinal>& in, std::int64_t row, bool by_column,
+                 SlotOf slot_of) {
+  const RawCsr<Scalar, Offset, Ordinal> a = in.a;
+  const RawCsr<Scalar, Offset, Ordinal> b = in.b;
+  const bool scattered = in.plan.scattered;
+  Scalar* sums = in.c_values + in.c.row_map[row];
+  std::fill(sums, in.c_values + in.c.row_map[row + 1], Scalar());
+  for (std::int64_t k = a.pattern.row_map[row], stop = a.pattern.row_map[row + 1]; k < stop; ++k) {
+    if (scattered) {
+      prefetch_ahead(a.pattern, k, b.pattern.row_map, b.values);
+      if (by_column) prefetch_ahead(a.pattern, k, b.pattern.row_map, b.pattern.entries);
+    }
+    const Scalar factor = a.values[k];
+    const Offset* picked = b.pattern.row_map + a.pattern.entries[k];
+    for (std::int64_t l = picked[0], end = picked[1]; l < end; ++l) {
+      sums[slot_of(l)] += factor * b.values[l];
+    }
+  }
+}
+
+template <class Slot, class Scalar, class Offset, class Ordinal>
+__attribute__((noinline)) void fill_by_slots(const HostValues<Scalar, Offset, Ordinal>& in,
+                                             std::int64_t row) {
+  const auto* slots = reinterpret_cast<const Slot*>(in.plan.maps[row]);
+  scatter_row(in, row, false, [slots](std::int64_t) mutable { return *slots++; });
+}
+
+template <class Scalar, class Offset, class Ordinal>
+void fill_by_rank(const HostValues<Scalar, Offset, Ordinal>& in, std::int64_t row,
+                  WordTable<Ordinal>& table) {
+  const std::int64_t count = in.c.row_map[row + 1] - in.c.row_map[row];
+  if (table.empty()) table.load(in.c.entries + in.c.row_map[row], count);
+  table.find([&](const auto finder) {
+    scatter_row(in, row, true, [finder, columns = in.b.pattern.entries](std::int64_t l) {
+      return finder.slot(columns[l] >> 5, 1U << (columns[l] & 31));
+    });
+  });
+  table.clear();
+}
+
+}  // namespace host
+
+template <class Scalar, class Offset, class Ordinal>
+bool HostValues<Scalar, Offset, Ordinal>::takes_masks() {
+  return host::has_mask_kernel<Scalar>;
+}
+
+template <class Scalar, class Offset, class Ordinal>
+void HostValues<Scalar, Offset, Ordinal>::operator()(std::int64_t begin, std::int64_t end,
+                                                     host::WordTable<Ordinal>& table) const {
+  using host::Method;
+  for (std::int64_t row = begin; row < end;) {
+    const Method method = plan.rows != nullptr ? plan.rows[row].method : Method::ranked;
+    if constexpr (host::has_mask_kernel<Scalar>) {
+      if (method == Method::masks) {
+        row = host::MaskedValues<Scalar, Offset, Ordinal>::fill(*this, row, end);
+        continue;
+      }
+    }
+    if (method == Method::narrow_slots) {
+      host::fill_by_slots<std::uint16_t>(*this, row);
+    } else if (method == Method::wide_slots) {
+      host::fill_by_slots<std::uint32_t>(*this, row);
+    } else if (c.row_map[row] != c.row_map[row + 1]) {
+      host::with_ops(
+          isa, [&]<class Ops>(Ops) { Ops::call([&] { host::fill_by_rank(*this, row, table); }); });
+    }
+    ++row;
+  }
+}
+
+}  // namespace weft::detail
