@@ -13,8 +13,9 @@ endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
+# weft_instantiate says "class" of a struct too, which is valid.
 function(weft_strict_warnings target)
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-mismatched-tags
                          $<$<BOOL:${Weft_ENABLE_WERROR}>:-Werror>)
 endfunction()
 

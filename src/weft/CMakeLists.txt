@@ -9,10 +9,9 @@ set_target_properties(weft PROPERTIES VERSION ${PROJECT_VERSION}
                                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 weft_strict_warnings(weft)
 
-foreach(folder core io vendor spgemm)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
-endforeach()
+add_subdirectory(core)
+add_subdirectory(io)
+add_subdirectory(vendor)
+add_subdirectory(spgemm)
 
 configure_file(config.hpp.in ${PROJECT_BINARY_DIR}/include/weft/config.hpp)

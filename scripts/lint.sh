@@ -1,0 +1,66 @@
+#!/usr/bin/env bash
+# Usage: scripts/lint.sh
+#
+# Checks all code: clang-format, clang-tidy and each header compiled alone for C++, ShellCheck for
+# scripts, ruff and mypy for Python. It runs every check, and fails if any did.
+lib=$(dirname "$(realpath "${BASH_SOURCE[0]}")")/lib
+unset Kokkos_ROOT KokkosKernels_ROOT # clang-tidy cannot parse nvcc's commands.
+source "$lib/build.sh"
+source "$lib/cuda.sh"
+
+# list ARRAY PATTERN... fills the array with the project's files that match.
+list() {
+  mapfile -t "$1" < <(git ls-files --cached --others --exclude-standard -- "${@:2}" |
+    grep -vxFf <(git ls-files --deleted))
+}
+
+failed=()
+check() {
+  echo "lint: $1"
+  "${@:2}" || failed+=("$1")
+}
+
+readme_shows_example() { [[ $(<README.md) == *"$(<example/square.cpp)"* ]]; }
+
+# Templates are checked through their instances for one index width. A file that this build leaves
+# out, such as one that needs CUDA or MKL, gets the flags of its neighbours.
+tidy() {
+  local sources
+  list sources '*.cpp'
+  mapfile -t -O "${#sources[@]}" sources < <(find "$build_dir/instances" -type f ! -name '*_64_*')
+  printf '%s\0' "${sources[@]}" |
+    xargs -0 -n 1 -P "$CMAKE_BUILD_PARALLEL_LEVEL" clang-tidy --quiet --config-file=.clang-tidy \
+      -p "$build_dir" --extra-arg=-isystem{"$cuda_root","$mkl_root"}/include 2>&1 |
+    sed '/^[0-9]* warnings\? generated\.$/d'
+}
+
+cd "$weft_root" || exit
+need git clang-format clang-tidy shellcheck libgraphblas-dev "${test_packages[@]}"
+mkl_root=$weft_root/build/mkl-headers
+pip_environment "$mkl_root" 'mkl-include==2026.*'
+find_cuda_13
+export CUDAToolkit_ROOT=$cuda_root
+use_build lint
+rm -rf "$build_dir/instances"
+configure -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DWeft_ENABLE_WERROR=ON
+
+cpp=() shell=() python=()
+list cpp '*.cpp' '*.hpp'
+list shell '*.sh' .ci/run
+list python '*.py'
+((${#cpp[@]})) || die "git lists no sources; run this in a clone"
+
+check clang-format clang-format --dry-run --Werror "${cpp[@]}"
+check shellcheck shellcheck "${shell[@]}"
+if ((${#python[@]})); then
+  tools=$weft_root/build/python-lint
+  pip_environment "$tools" 'ruff==0.17.*' 'mypy==2.4.*'
+  check "ruff check" "$tools/bin/ruff" check --no-cache "${python[@]}"
+  check "ruff format" "$tools/bin/ruff" format --no-cache --line-length=100 --diff "${python[@]}"
+  check mypy "$tools/bin/mypy" --strict --cache-dir=build/mypy "${python[@]}"
+fi
+check "the README shows example/square.cpp" readme_shows_example
+check "each header alone" build weft_header_check
+check clang-tidy tidy
+
+((${#failed[@]} == 0)) || die "failed: $(printf '[%s] ' "${failed[@]}")"
