@@ -32,21 +32,14 @@ TEST_P(Refuse, ABadHeader) {
 
 TEST_P(Refuse, ABadEntry) {
   const std::vector<std::pair<std::string, std::string>> entries = {
-      {"0 1 1", "start at 1"},
-      {"1 4 1", "at most 3"},
-      {"3 1 1", "at most 2"},
-      {"-1 1 1", "negative"},
-      {"1.5 1 1", "whole"},
-      {"18446744073709551617 1 1", "digits"},
-      {"1", "before the column"},
-      {"1 1", "before the value"},
-      {"1 1 1,5", "decimal point"},
-      {"1,1,1", "spaces"},
-      {"1 1 1.5x", "not a number"},
-      {"1 1 +-1", "not a number"},
-      {"1 1 1e", "not a number"},
-      {"1 1 1e999", "too large"},
-      {"1 1 1 2", "follows the value"},
+      {"0 1 1", "start at 1"},      {"1 4 1", "at most 3"},
+      {"3 1 1", "at most 2"},       {"-1 1 1", "negative"},
+      {"1.5 1 1", "whole"},         {"18446744073709551617 1 1", "digits"},
+      {"1", "before the column"},   {"1 1", "before the value"},
+      {"1 1 1,5", "decimal point"}, {"1,1,1", "spaces"},
+      {"1 1 1.5x", "not a number"}, {"1 1 +-1", "not a number"},
+      {"1 1 1e", "not a number"},   {"1\u00A01 1", "no-break space"},
+      {"1 1 1e999", "too large"},   {"1 1 1 2", "follows the value"},
       {"1 1 \x1b[2J", "'\\x1b[2J'"}};
   for (const auto& [entry, cause] : entries) {
     EXPECT_TRUE(refuses(banner() + "2 3 2\n2 2 1\n\n" + entry, 5, cause)) << entry;

@@ -46,7 +46,10 @@ std::string quoted(std::string_view text) {
       shown += {'\\', 'x', hex[byte / 16], hex[byte % 16]};
     }
   }
-  return shown + (text.size() > most ? "...'" : "'");
+  shown += text.size() > most ? "...'" : "'";
+  // Text pasted from a page has them, and they look like the spaces that they are not.
+  if (text.find("\xC2\xA0") != std::string_view::npos) shown += " (with a no-break space)";
+  return shown;
 }
 
 std::int64_t Scanner::rare_count(std::string_view word, const char* what) {
