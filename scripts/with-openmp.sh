@@ -12,7 +12,8 @@ make_sid_root
 
 # sudo clears the environment, so what the command needs goes along as arguments.
 settings=(PATH=/usr/bin:/usr/sbin "HOME=${HOME:-/}" Kokkos_ROOT=/usr WEFT_BUILD=openmp)
-for name in $(compgen -e | grep -xE '(WEFT|OMP|KOKKOS)_.*|CMAKE_BUILD_PARALLEL_LEVEL|TERM|TMPDIR'); do
+kept='(WEFT|OMP|KOKKOS)_.*|CMAKE_BUILD_PARALLEL_LEVEL|TERM|TMPDIR'
+for name in $(compgen -e | grep -xE "$kept"); do
   settings+=("$name=${!name}")
 done
 

@@ -46,10 +46,11 @@ configure() {
 # nvcc_wrapper runs the nvcc under CUDA_ROOT, or else the first on the PATH, which may belong to
 # another toolkit than Kokkos was built with.
 match_cuda_toolkit() {
-  local bin
-  bin=$(sed -n 's/^CUDAToolkit_BIN_DIR:[A-Z]*=//p' "$build_dir/CMakeCache.txt")
-  if [[ -z ${CUDA_ROOT:-} && -x $bin/nvcc ]]; then
-    export CUDA_ROOT=${bin%/*}
+  local nvcc
+  nvcc=$(sed -n 's/^CUDAToolkit_NVCC_EXECUTABLE:[A-Z]*=//p' "$build_dir/CMakeCache.txt")
+  if [[ -z ${CUDA_ROOT:-} && -x $nvcc ]]; then
+    nvcc=$(realpath "$nvcc")
+    export CUDA_ROOT=${nvcc%/bin/nvcc}
   fi
 }
 
