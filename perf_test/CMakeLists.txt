@@ -5,7 +5,6 @@ if(NOT nlohmann_json_FOUND)
   return()
 endif()
 
-# What includes no Kokkos header is kept apart, since nvcc would take several times as long over it.
 add_library(weft_bench_plain OBJECT
   check/reference.cpp command_line.cpp contestants/contestant.cpp inputs/host_problem.cpp
   inputs/published.cpp inputs/selection.cpp measure.cpp platform/allocator.cpp report/json.cpp
@@ -13,9 +12,7 @@ add_library(weft_bench_plain OBJECT
 target_include_directories(weft_bench_plain PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(weft_bench_plain PUBLIC weft_gallery
                                        PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
-if(CMAKE_CXX_COMPILER MATCHES "nvcc_wrapper$")
-  target_compile_options(weft_bench_plain PRIVATE --host-only)
-endif()
+weft_without_kokkos(weft_bench_plain)
 # These take no time to run, but long to optimise.
 set_source_files_properties(command_line.cpp report/json.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
@@ -41,3 +38,7 @@ if("Cuda" IN_LIST WEFT_DEVICE_SPACES)
 endif()
 
 include(peers.cmake)
+
+if(Weft_ENABLE_TESTS)
+  add_subdirectory(test)
+endif()

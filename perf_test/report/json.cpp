@@ -3,11 +3,9 @@
 #include "contestants/contestant.hpp"
 #include "report/summary.hpp"
 
-#include <nlohmann/json.hpp>
+#include <weft/io/output_file.hpp>
 
-#include <cerrno>
-#include <fstream>
-#include <system_error>
+#include <nlohmann/json.hpp>
 
 namespace bench {
 namespace {
@@ -104,10 +102,9 @@ void write_json(const Settings& settings, const Machine& machine,
                              {"ratios", tabulate(names, &subject, spread)}};
   }
 
-  std::ofstream file(settings.json);
-  file << json.dump(1, ' ', false, Json::error_handler_t::replace) << '\n';
-  file.close();
-  if (!file) throw std::system_error(errno, std::generic_category(), "writing " + settings.json);
+  weft::detail::OutputFile file(settings.json);
+  file.write(json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n');
+  file.commit();
 }
 
 }  // namespace bench
