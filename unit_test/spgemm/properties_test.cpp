@@ -80,6 +80,7 @@ std::vector<Index> span_sizes() {
 
 std::vector<Problem> threshold_problems(Index longest) {
   std::vector<Problem> problems;
+  problems.reserve(length_measures.size() + span_measures.size());
   for (const Measure measure : length_measures) {
     problems.push_back(threshold_problem(measure, threshold_sizes(longest)));
   }
