@@ -69,6 +69,12 @@ struct Avx512 {
     }
   }
 
+  /// The marked lanes, moved together. The form that zeroes the rest waits, on AMD processors, for
+  /// whatever last wrote its register, and so runs at a fifth of the speed.
+  WEFT_AVX512 static __m512i compress(__mmask16 lanes, __m512i x) {
+    return _mm512_mask_compress_epi32(x, lanes, x);
+  }
+
   /// The bits of `x` at the places that `places` marks, moved together.
   WEFT_AVX512 static std::uint64_t extract_bits(std::uint64_t x, std::uint64_t places) {
     return _pext_u64(x, places);
@@ -116,8 +122,8 @@ struct Avx512 {
     const __m512i low = _mm512_add_epi32(all(word * 32), lane_numbers());
     const __m512i high = _mm512_add_epi32(low, all(16));
     const int in_low = std::popcount(mask & 0xFFFF);
-    store(to, _mm512_maskz_compress_epi32(__mmask16(mask), low), first(in_low));
-    store(to + in_low, _mm512_maskz_compress_epi32(__mmask16(mask >> 16), high),
+    store(to, compress(__mmask16(mask), low), first(in_low));
+    store(to + in_low, compress(__mmask16(mask >> 16), high),
           first(std::popcount(mask >> 16)));
   }
 
@@ -129,7 +135,7 @@ struct Avx512 {
     for (Ordinal i = begin; i < end; i += 16) {
       const __m512i x = _mm512_loadu_si512(masks + i);
       const __mmask16 nonzero = _mm512_test_epi32_mask(x, x);
-      store(to + count, _mm512_maskz_compress_epi32(nonzero, places));
+      store(to + count, compress(nonzero, places));
       count += std::popcount(unsigned(nonzero));
       places = _mm512_add_epi32(places, all(16));
     }

@@ -27,7 +27,8 @@ inline constexpr bool has_mask_kernel<double> = true;
 template <class Real>
 constexpr bool has_mask_kernel<Kokkos::complex<Real>> = has_mask_kernel<Real>;
 
-/// A vector of scalars, with a mask bit for each real number in it.
+/// A vector of scalars, with a mask bit for each real number in it. Lanes that `expand` leaves out
+/// hold ones, for the reason given at Avx512::compress.
 template <class Scalar>
 struct ScalarLanes;
 
@@ -36,7 +37,7 @@ struct ScalarLanes<double> {
   using Vector = __m512d;
   WEFT_AVX512 static unsigned lanes(std::uint64_t slots) { return unsigned(slots); }
   WEFT_AVX512 static Vector expand(unsigned lanes, const void* from) {
-    return _mm512_maskz_expandloadu_pd(__mmask8(lanes), from);
+    return _mm512_mask_expandloadu_pd(_mm512_set1_pd(1), __mmask8(lanes), from);
   }
   WEFT_AVX512 static Vector times(double x, Vector y) {
     return _mm512_mul_pd(_mm512_set1_pd(x), y);
@@ -59,7 +60,7 @@ struct ScalarLanes<float> {
   using Vector = __m512;
   WEFT_AVX512 static unsigned lanes(std::uint64_t slots) { return unsigned(slots); }
   WEFT_AVX512 static Vector expand(unsigned lanes, const void* from) {
-    return _mm512_maskz_expandloadu_ps(__mmask16(lanes), from);
+    return _mm512_mask_expandloadu_ps(_mm512_set1_ps(1), __mmask16(lanes), from);
   }
   WEFT_AVX512 static Vector times(float x, Vector y) { return _mm512_mul_ps(_mm512_set1_ps(x), y); }
   WEFT_AVX512 static Vector add(Vector sum, unsigned lanes, Vector x) {
@@ -178,8 +179,10 @@ class MaskedValues {
       const Scalar* from = source(k, std::popcount(mask));
 #pragma GCC unroll 8
       for (int v = 0; v < Vectors; ++v) {
-        const unsigned lanes = Lanes::lanes(mask >> (v * width));
-        const Vector x = Lanes::expand(lanes, from + std::popcount(_bzhi_u64(mask, v * width)));
+        const std::uint64_t hits = mask >> (v * width) & ((1U << width) - 1);
+        const unsigned lanes = Lanes::lanes(hits);
+        const Vector x = Lanes::expand(lanes, from);
+        from += std::popcount(hits);
 #pragma GCC unroll 3
         for (int i = 0; i < Rows; ++i) {
           sums[i][v] = Lanes::add(sums[i][v], lanes, Lanes::times(r.factors[i * r.length + k], x));

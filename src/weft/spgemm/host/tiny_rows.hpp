@@ -70,7 +70,7 @@ struct TinyRows<Avx512> : private Avx512 {
       const __m512i column = _mm512_srli_epi32(keys[v], tuning::source_bits);
       const __mmask16 last =
           _mm512_cmpneq_epi32_mask(column, _mm512_srli_epi32(after, tuning::source_bits));
-      store(columns + count, _mm512_maskz_compress_epi32(last, column));
+      store(columns + count, compress(last, column));
       count += std::popcount(unsigned(last));
       ends[v / 4] |= std::uint64_t(last) << (16 * (v % 4));
       const __m128i low =
