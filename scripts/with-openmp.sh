@@ -12,7 +12,7 @@ make_sid_root
 
 # sudo clears the environment, so what the command needs goes along as arguments.
 settings=(PATH=/usr/bin:/usr/sbin "HOME=${HOME:-/}" Kokkos_ROOT=/usr WEFT_BUILD=openmp)
-kept='(WEFT|OMP|KOKKOS)_.*|CMAKE_BUILD_PARALLEL_LEVEL|TERM|TMPDIR'
+kept='(WEFT|OMP|KOKKOS|GTEST)_.*|CMAKE_BUILD_PARALLEL_LEVEL|TERM|TMPDIR'
 for name in $(compgen -e | grep -xE "$kept"); do
   settings+=("$name=${!name}")
 done
