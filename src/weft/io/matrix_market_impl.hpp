@@ -1,14 +1,13 @@
 // The steps of a read and of a write, and the checks that a file suits the matrix type.
 #pragma once
 
+#include <weft/core/host_memory.hpp>
 #include <weft/core/region.hpp>
 #include <weft/io/assembly.hpp>
 #include <weft/io/format_entries.hpp>
 #include <weft/io/host_copy.hpp>
 #include <weft/io/matrix_market.hpp>
 #include <weft/io/ordered_output.hpp>
-
-#include <unistd.h>
 
 namespace weft::detail {
 
@@ -22,8 +21,8 @@ namespace weft::detail {
 /// than it has would kill the process for filling it.
 template <class Offset>
 bool row_map_can_fit(std::int64_t num_rows) {
-  const std::int64_t pages = sysconf(_SC_PHYS_PAGES);
-  return pages < 0 || num_rows / (sysconf(_SC_PAGESIZE) / std::int64_t(sizeof(Offset))) < pages;
+  const std::size_t bytes = std::size_t(num_rows) * sizeof(Offset);
+  return bytes < io_tuning::unchecked_bytes || bytes < spare_host_memory();
 }
 
 template <class Scalar, class Offset, class Ordinal>

@@ -15,6 +15,9 @@ inline constexpr unsigned gzip_buffer_bytes = 1U << 16;
 /// Bounds the memory spent on a file that is not text. The format's own limit is 1,024.
 inline constexpr std::size_t max_line_bytes = std::size_t(1) << 24;
 
+/// Asking how much memory is free takes longer than reading a small file.
+inline constexpr std::size_t unchecked_bytes = std::size_t(1) << 24;
+
 /// Entries formatted, compressed and written at a time: about half a megabyte of text.
 inline constexpr std::int64_t write_block_entries = 1 << 14;
 
