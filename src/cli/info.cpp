@@ -14,7 +14,7 @@ namespace {
 using detail::with_commas;
 using Value = std::complex<double>;
 
-Value value_of(double value) {
+[[maybe_unused]] Value value_of(double value) {
   return value;
 }
 
