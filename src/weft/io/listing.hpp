@@ -20,8 +20,9 @@
 
 namespace weft::detail {
 
-/// Where a block's entries are in the file.
-struct BlockLines {
+/// Where a block's entries are in the file. Threads count in neighbouring blocks at once, so each
+/// has its own cache lines.
+struct alignas(128) BlockLines {
   std::int64_t first_line = 0;
   std::int64_t first_entry = 0;
   std::int64_t num_entries = 0;
