@@ -5,7 +5,8 @@
 
 #if defined(__x86_64__) && defined(__GNUC__) && !defined(__NVCOMPILER)
 #define WEFT_HOST_X86
-#define WEFT_AVX512 __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,bmi,bmi2,popcnt")))
+#define WEFT_AVX512 \
+  __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,fma,bmi,bmi2,popcnt")))
 
 // GCC 12 warns about the deliberately undefined vectors inside its own intrinsics.
 #pragma GCC diagnostic push
@@ -29,6 +30,7 @@ namespace weft::detail::host {
 
 struct Avx512 {
   static constexpr bool has_vectors = true;
+  static constexpr bool fuses = true;
 
   template <class Body>
   WEFT_AVX512 __attribute__((noinline, flatten)) static auto call(const Body& body) {
@@ -123,23 +125,36 @@ struct Avx512 {
     const __m512i high = _mm512_add_epi32(low, all(16));
     const int in_low = std::popcount(mask & 0xFFFF);
     store(to, compress(__mmask16(mask), low), first(in_low));
-    store(to + in_low, compress(__mmask16(mask >> 16), high),
-          first(std::popcount(mask >> 16)));
+    store(to + in_low, compress(__mmask16(mask >> 16), high), first(std::popcount(mask >> 16)));
   }
 
   template <class Ordinal>
-  WEFT_AVX512 static std::int64_t list_nonzero(const std::uint32_t* masks, Ordinal begin,
-                                               Ordinal end, Ordinal* to) {
+  WEFT_AVX512 static int list_nonzero(const std::uint32_t* masks, Ordinal begin, Ordinal* to) {
+    const __m512i x = _mm512_loadu_si512(masks + begin);
+    return list_lanes(_mm512_test_epi32_mask(x, x), begin, to);
+  }
+
+  template <class Flag, class Ordinal>
+  WEFT_AVX512 static std::int64_t take_flags(Flag* flags, Ordinal begin, Ordinal end, Ordinal* to) {
     std::int64_t count = 0;
-    __m512i places = _mm512_add_epi32(all(begin), lane_numbers());
-    for (Ordinal i = begin; i < end; i += 16) {
-      const __m512i x = _mm512_loadu_si512(masks + i);
-      const __mmask16 nonzero = _mm512_test_epi32_mask(x, x);
-      store(to + count, compress(nonzero, places));
-      count += std::popcount(unsigned(nonzero));
-      places = _mm512_add_epi32(places, all(16));
+    for (Ordinal group = begin / 64 * 64; group < end; group += 64) {
+      const __m512i x = _mm512_loadu_si512(flags + group);
+      const std::uint64_t set = _mm512_test_epi8_mask(x, x);
+      if (set == 0) continue;
+      _mm512_storeu_si512(flags + group, _mm512_setzero_si512());
+      for (int i = 0; i < 64; i += 16)
+        count += list_lanes(__mmask16(set >> i), group + i, to + count);
     }
     return count;
+  }
+
+  /// Between arrays that do not overlap.
+  WEFT_AVX512 static void copy_bytes(const void* from, std::int64_t count, void* to) {
+    for (std::int64_t i = 0; i < count; i += 64) {
+      const __mmask64 bytes = _bzhi_u64(~0ULL, unsigned(std::min<std::int64_t>(count - i, 64)));
+      _mm512_mask_storeu_epi8(static_cast<char*>(to) + i, bytes,
+                              _mm512_maskz_loadu_epi8(bytes, static_cast<const char*>(from) + i));
+    }
   }
 
   /// Loads `count` keys into `Vectors` vectors, pads them with the largest key and sorts them.
@@ -163,6 +178,12 @@ struct Avx512 {
   }
 
  private:
+  template <class Ordinal>
+  WEFT_AVX512 static int list_lanes(__mmask16 lanes, std::int64_t begin, Ordinal* to) {
+    store(to, compress(lanes, _mm512_add_epi32(all(begin), lane_numbers())));
+    return std::popcount(unsigned(lanes));
+  }
+
   template <int Vectors, class T>
   WEFT_AVX512 static void sort_in(T* numbers, int count) {
     __m512i keys[Vectors];

@@ -8,6 +8,8 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <cstring>
+#include <utility>
 
 namespace weft::detail::host {
 
@@ -16,7 +18,9 @@ enum class Isa { portable, avx2, avx512 };
 /// The best that this processor runs.
 inline Isa best_isa() {
 #ifdef WEFT_HOST_X86
-  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2")) return Isa::portable;
+  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") ||
+      !__builtin_cpu_supports("bmi2"))
+    return Isa::portable;
   const bool wide = __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
                     __builtin_cpu_supports("avx512vl");
   return wide ? Isa::avx512 : Isa::avx2;
@@ -28,6 +32,7 @@ inline Isa best_isa() {
 /// The primitives as plain loops. A word is 32 neighbouring columns, and a mask marks some of them.
 struct Portable {
   static constexpr bool has_vectors = false;
+  static constexpr bool fuses = false;  ///< Whether a multiplication and an addition round once.
 
   template <class Body>
   __attribute__((noinline)) static auto call(const Body& body) {
@@ -66,37 +71,56 @@ struct Portable {
     for (; mask != 0; mask &= mask - 1) *to++ = word * 32 + std::countr_zero(mask);
   }
 
-  /// Lists the places in [begin, end) whose mask is not zero, and returns their number. May read
-  /// and write 16 elements further; those read must be zero.
+  /// Lists the places from `begin` to `begin + 15` whose mask is not zero, and returns their
+  /// number. May write 16 elements.
   template <class Ordinal>
-  static std::int64_t list_nonzero(const std::uint32_t* masks, Ordinal begin, Ordinal end,
-                                   Ordinal* to) {
-    std::int64_t count = 0;
-    for (Ordinal i = begin; i < end; ++i) {
+  static int list_nonzero(const std::uint32_t* masks, Ordinal begin, Ordinal* to) {
+    int count = 0;
+    for (Ordinal i = begin; i < begin + 16; ++i) {
       to[count] = i;
       count += masks[i] != 0;
+    }
+    return count;
+  }
+
+  /// Lists and clears the one-byte flags that are set, all of which are in [begin, end), and
+  /// returns their number. May visit 64 flags, and write 16 elements, further.
+  template <class Flag, class Ordinal>
+  static std::int64_t take_flags(Flag* flags, Ordinal begin, Ordinal end, Ordinal* to) {
+    std::int64_t count = 0;
+    for (Ordinal group = begin; group < end; group += 8) {
+      std::uint64_t any = 0;
+      std::memcpy(&any, flags + group, sizeof(any));
+      for (Ordinal i = group; any != 0 && i < group + 8; ++i) {
+        to[count] = i;
+        count += std::exchange(flags[i], Flag()) != Flag();
+      }
     }
     return count;
   }
 };
 
 #ifdef WEFT_HOST_X86
-/// The same loops, with the bit-counting instructions that x86-64 does not promise.
+/// The same loops, with the bit counts and fused multiply-adds that x86-64 does not promise.
 struct Avx2 : Portable {
+  static constexpr bool fuses = true;
+
   template <class Body>
-  __attribute__((noinline, flatten, target("avx2,bmi,bmi2,popcnt"))) static auto call(
+  __attribute__((noinline, flatten, target("avx2,fma,bmi,bmi2,popcnt"))) static auto call(
       const Body& body) {
     return body();
   }
 };
 #endif
 
-/// Calls body(Ops()) for the primitives of `isa`.
-template <class Body>
+/// Calls body(Ops()) for the primitives of `isa`, or of `Widest` if that is less.
+template <Isa Widest = Isa::avx512, class Body>
 void with_ops([[maybe_unused]] Isa isa, const Body& body) {
 #ifdef WEFT_HOST_X86
-  if (isa == Isa::avx512) return body(Avx512());
-  if (isa == Isa::avx2) return body(Avx2());
+  if constexpr (Widest == Isa::avx512) {
+    if (isa == Isa::avx512) return body(Avx512());
+  }
+  if (isa >= Isa::avx2) return body(Avx2());
 #endif
   body(Portable());
 }

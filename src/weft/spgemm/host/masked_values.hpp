@@ -27,26 +27,23 @@ inline constexpr bool has_mask_kernel<double> = true;
 template <class Real>
 constexpr bool has_mask_kernel<Kokkos::complex<Real>> = has_mask_kernel<Real>;
 
-/// A vector of scalars, with a mask bit for each real number in it. Lanes that `expand` leaves out
-/// hold ones, for the reason given at Avx512::compress.
+/// A vector of scalars, with a mask bit for each real number in it.
 template <class Scalar>
 struct ScalarLanes;
 
 template <>
 struct ScalarLanes<double> {
   using Vector = __m512d;
-  WEFT_AVX512 static unsigned lanes(std::uint64_t slots) { return unsigned(slots); }
-  WEFT_AVX512 static Vector expand(unsigned lanes, const void* from) {
-    return _mm512_mask_expandloadu_pd(_mm512_set1_pd(1), __mmask8(lanes), from);
+  using Mask = __mmask8;
+  WEFT_AVX512 static Mask lanes(std::uint64_t slots) { return Mask(slots); }
+  WEFT_AVX512 static Vector expand(Vector others, Mask lanes, const void* from) {
+    return _mm512_mask_expandloadu_pd(others, lanes, from);
   }
-  WEFT_AVX512 static Vector times(double x, Vector y) {
-    return _mm512_mul_pd(_mm512_set1_pd(x), y);
+  WEFT_AVX512 static Vector add_product(Vector sum, Mask lanes, double x, Vector y) {
+    return _mm512_mask3_fmadd_pd(_mm512_set1_pd(x), y, sum, lanes);
   }
-  WEFT_AVX512 static Vector add(Vector sum, unsigned lanes, Vector x) {
-    return _mm512_mask_add_pd(sum, __mmask8(lanes), sum, x);
-  }
-  WEFT_AVX512 static void store(void* to, unsigned lanes, Vector x) {
-    _mm512_mask_storeu_pd(to, __mmask8(lanes), x);
+  WEFT_AVX512 static void store(void* to, Mask lanes, Vector x) {
+    _mm512_mask_storeu_pd(to, lanes, x);
   }
   /// Each pair (x, y) becomes (-y, x).
   WEFT_AVX512 static Vector turn(Vector x) {
@@ -58,16 +55,16 @@ struct ScalarLanes<double> {
 template <>
 struct ScalarLanes<float> {
   using Vector = __m512;
-  WEFT_AVX512 static unsigned lanes(std::uint64_t slots) { return unsigned(slots); }
-  WEFT_AVX512 static Vector expand(unsigned lanes, const void* from) {
-    return _mm512_mask_expandloadu_ps(_mm512_set1_ps(1), __mmask16(lanes), from);
+  using Mask = __mmask16;
+  WEFT_AVX512 static Mask lanes(std::uint64_t slots) { return Mask(slots); }
+  WEFT_AVX512 static Vector expand(Vector others, Mask lanes, const void* from) {
+    return _mm512_mask_expandloadu_ps(others, lanes, from);
   }
-  WEFT_AVX512 static Vector times(float x, Vector y) { return _mm512_mul_ps(_mm512_set1_ps(x), y); }
-  WEFT_AVX512 static Vector add(Vector sum, unsigned lanes, Vector x) {
-    return _mm512_mask_add_ps(sum, __mmask16(lanes), sum, x);
+  WEFT_AVX512 static Vector add_product(Vector sum, Mask lanes, float x, Vector y) {
+    return _mm512_mask3_fmadd_ps(_mm512_set1_ps(x), y, sum, lanes);
   }
-  WEFT_AVX512 static void store(void* to, unsigned lanes, Vector x) {
-    _mm512_mask_storeu_ps(to, __mmask16(lanes), x);
+  WEFT_AVX512 static void store(void* to, Mask lanes, Vector x) {
+    _mm512_mask_storeu_ps(to, lanes, x);
   }
   WEFT_AVX512 static Vector turn(Vector x) {
     const Vector swapped = _mm512_permute_ps(x, 0xB1);
@@ -79,11 +76,14 @@ template <class Real>
 struct ScalarLanes<Kokkos::complex<Real>> : ScalarLanes<Real> {
   using Parts = ScalarLanes<Real>;
   using Vector = typename Parts::Vector;
-  WEFT_AVX512 static unsigned lanes(std::uint64_t slots) {
-    return 3 * _pdep_u32(unsigned(slots), 0x5555);
+  using Mask = typename Parts::Mask;
+  WEFT_AVX512 static Mask lanes(std::uint64_t slots) {
+    return Mask(3 * _pdep_u32(unsigned(slots), 0x5555));
   }
-  WEFT_AVX512 static Vector times(const Kokkos::complex<Real>& x, Vector y) {
-    return Parts::add(Parts::times(x.real(), y), 0xFFFF, Parts::times(x.imag(), Parts::turn(y)));
+  WEFT_AVX512 static Vector add_product(Vector sum, Mask lanes, const Kokkos::complex<Real>& x,
+                                        Vector y) {
+    return Parts::add_product(Parts::add_product(sum, lanes, x.real(), y), lanes, x.imag(),
+                              Parts::turn(y));
   }
 };
 
@@ -121,7 +121,7 @@ class MaskedValues {
         rows = rows == 4 ? 2 : std::min(rows, 3);  // Leaves no row alone.
       }
       if (rows == 1 && r.count <= strip) {
-        last_strip<1, full>(r, 0, [&](std::int64_t k, int) { return start_of(k); });
+        last_strip<1>(r, 0, [&](std::int64_t k, int) { return start_of(k); });
       } else {
         for (std::int64_t k = 0; k < r.length; ++k) cursors[k] = start_of(k);
         if (rows == 1) all_strips<1>(r, cursors);
@@ -151,15 +151,16 @@ class MaskedValues {
     };
     std::int64_t slot = 0;
     for (; r.count - slot > strip; slot += strip) one_strip<Rows, full, true>(r, slot, advance);
-    last_strip<Rows, full>(r, slot, [cursors](std::int64_t k, int) { return cursors[k]; });
+    last_strip<Rows>(r, slot, [cursors](std::int64_t k, int) { return cursors[k]; });
   }
 
   /// Picks the fewest vectors that hold the rest of the row; for groups, of fewer choices.
-  template <int Rows, int Vectors, class Source>
+  template <int Rows, int Vectors = (Rows == 1 ? 1 : 2), class Source>
   WEFT_AVX512 static void last_strip(const Row& r, std::int64_t slot, const Source& source) {
-    constexpr int fewer = Vectors - (Rows == 1 ? 1 : 2);
-    if constexpr (fewer > 0) {
-      if (r.count - slot <= fewer * width) return last_strip<Rows, fewer>(r, slot, source);
+    if constexpr (Vectors < full) {
+      if (r.count - slot > Vectors * width) {
+        return last_strip<Rows, Vectors + (Rows == 1 ? 1 : 2)>(r, slot, source);
+      }
     }
     one_strip<Rows, Vectors, false>(r, slot, source);
   }
@@ -172,6 +173,8 @@ class MaskedValues {
     const std::int64_t stride = mask_stride(r.count);
     const std::byte* masks = r.masks + slot / 8;
     Vector sums[Rows][Vectors] = {};
+    // Each load merges into a register of its own, for the reason given at Avx512::compress.
+    Vector loaded[Vectors] = {};
     for (std::int64_t k = 0; k < r.length; ++k, masks += stride) {
       std::uint64_t mask = 0;
       std::memcpy(&mask, masks, sizeof(mask));
@@ -179,13 +182,17 @@ class MaskedValues {
       const Scalar* from = source(k, std::popcount(mask));
 #pragma GCC unroll 8
       for (int v = 0; v < Vectors; ++v) {
-        const std::uint64_t hits = mask >> (v * width) & ((1U << width) - 1);
-        const unsigned lanes = Lanes::lanes(hits);
-        const Vector x = Lanes::expand(lanes, from);
-        from += std::popcount(hits);
+        // A mask register is loaded faster from memory, where all but the last bits are the row's.
+        auto lanes = Lanes::lanes(mask >> (v * width));
+        if (sizeof(lanes) * 8 == width && (Inner || v < Vectors - (Rows == 1 ? 1 : 2))) {
+          std::memcpy(&lanes, masks + v * sizeof(lanes), sizeof(lanes));
+        }
+        const int before = v == 0 ? 0 : std::popcount(mask << (64 - v * width));
+        loaded[v] = Lanes::expand(loaded[v], lanes, from + before);
 #pragma GCC unroll 3
         for (int i = 0; i < Rows; ++i) {
-          sums[i][v] = Lanes::add(sums[i][v], lanes, Lanes::times(r.factors[i * r.length + k], x));
+          sums[i][v] =
+              Lanes::add_product(sums[i][v], lanes, r.factors[i * r.length + k], loaded[v]);
         }
       }
     }

@@ -46,15 +46,41 @@ struct PackedRows {
   const std::uint32_t* masks = nullptr;
 };
 
+/// A row of B as a model row with the same relative columns, above its own first column. So the
+/// difference of two shapes is small only if they have one model.
+using Shape = std::uint64_t;
+
+constexpr Shape make_shape(std::int64_t model, std::int64_t first) {
+  return Shape(model) << 32 | Shape(first);
+}
+
+constexpr std::int32_t first_column(Shape shape) {
+  return std::int32_t(shape);
+}
+
 /// The two patterns, and what the survey has decided about them.
 template <class Offset, class Ordinal>
 struct Operands {
   RawPattern<Offset, Ordinal> a;
   RawPattern<Offset, Ordinal> b;
   PackedRows<Offset, Ordinal> packed;
+  const Shape* shapes = nullptr;  ///< For each row of B, or null.
+  bool blocked = false;           ///< Many rows of B have the same columns as the one before.
   bool masks_allowed = false;
   bool scattered = false;
 };
+
+/// Of A's entries [begin, end).
+template <class Offset, class Ordinal>
+std::int64_t count_products(const Operands<Offset, Ordinal>& in, std::int64_t begin,
+                            std::int64_t end) {
+  std::int64_t products = 0;
+  for (std::int64_t entry = begin; entry < end; ++entry) {
+    const Offset* row = in.b.row_map + in.a.entries[entry];
+    products += row[1] - row[0];
+  }
+  return products;
+}
 
 /// What the first pass leaves for the second. The arrays are null if the plan's are.
 template <class Ordinal>
@@ -73,15 +99,16 @@ struct Chunk {
   std::int64_t begin = 0;
   std::int64_t end = 0;
   std::int64_t work = 0;
-  std::int64_t row_products = 0;  ///< Of its heaviest row.
+  std::int64_t row_products = 0;  ///< At least those of its heaviest row.
   std::int64_t entries = 0;       ///< Of C, in its rows.
 };
 
 /// Prefetches the part of `data` that A will need a few entries after `entry`, and the offsets for
-/// the same call further on.
+/// the same call further on. GCC would drop a call that it had not inlined, as having no effect.
 template <class Offset, class Ordinal, class T>
-inline void prefetch_ahead(const RawPattern<Offset, Ordinal>& a, std::int64_t entry,
-                           const Offset* row_map, const T* data) {
+__attribute__((always_inline)) inline void prefetch_ahead(const RawPattern<Offset, Ordinal>& a,
+                                                          std::int64_t entry, const Offset* row_map,
+                                                          const T* data) {
   constexpr std::int64_t distance = tuning::prefetch_distance;
   constexpr std::int64_t line = std::max<std::int64_t>(64 / sizeof(T), 1);
   if (entry + 2 * distance >= a.nnz) return;

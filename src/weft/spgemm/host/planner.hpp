@@ -63,10 +63,10 @@ class HostPlanner {
 
   host::Isa isa_ = host::Isa::portable;
   host::Operands<Offset, Ordinal> operands_;
-  const host::Shape<Ordinal>* shapes_ = nullptr;
-  std::span<host::Twin<Ordinal>> twins_;  // An equal share for each worker.
-  std::span<host::Chunk> chunks_;         // In row order, except that the heaviest rows lead.
-  std::span<Table> tables_;               // One for each worker, to fit chunks from its first on.
+
+  std::span<host::Model<Ordinal>> twins_;  // An equal share for each worker.
+  std::span<host::Chunk> chunks_;          // In row order, except that the heaviest rows lead.
+  std::span<Table> tables_;                // One for each worker, to fit chunks from its first on.
   host::Plan plan_;
   host::KeptRows<Ordinal> kept_;
   std::int64_t entries_ = 0;

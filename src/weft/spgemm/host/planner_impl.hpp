@@ -29,7 +29,8 @@ void HostPlanner<Offset, Ordinal>::drop_optional() noexcept {
   column_pool_.clear();
   map_pool_.clear();
   operands_.packed = {operands_.b.row_map, operands_.b.entries, nullptr};
-  shapes_ = nullptr;
+  operands_.shapes = nullptr;
+  operands_.blocked = false;
   twins_ = {};
   plan_ = {nullptr, nullptr, operands_.scattered};
   kept_ = {};
@@ -56,14 +57,16 @@ bool HostPlanner<Offset, Ordinal>::survey(const host::Workers& workers, const Pa
   records_.rewind();
   passing_.rewind();
 
-  const host::Survey<Offset, Ordinal> survey(workers, isa_, a, b, passing_, budget >= comfortable);
+  const host::Survey<Offset, Ordinal> survey(workers, isa_, a, b, passing_,
+                                             fits_lanes && budget >= comfortable);
   if (!survey.valid) return false;
-  operands_ = {a,
-               b,
-               {},
-               masks_allowed_ && survey.sorted && isa_ == host::Isa::avx512,
-               survey.is_scattered()};
-  shapes_ = survey.shapes;
+  operands_ = {.a = a,
+               .b = b,
+               .packed = {},
+               .shapes = survey.shapes,
+               .blocked = survey.is_blocked(),
+               .masks_allowed = masks_allowed_ && survey.is_sorted() && isa_ == host::Isa::avx512,
+               .scattered = survey.is_scattered()};
   share_out(workers, survey);
   operands_.packed = survey.pack(workers, passing_);
   take_row_records(survey.products);
@@ -135,11 +138,9 @@ void HostPlanner<Offset, Ordinal>::take_row_records(std::int64_t products) {
   }
 
   const std::int64_t remembered = workers * host::rows_to_remember(rows / workers);
-  if (shapes_ != nullptr &&
-      host::reserve_if_spare(passing_, Arena::bytes_for<host::Twin<Ordinal>>(remembered))) {
-    twins_ = {passing_.take<host::Twin<Ordinal>>(remembered), std::size_t(remembered)};
-  } else {
-    shapes_ = nullptr;
+  if (operands_.shapes != nullptr &&
+      host::reserve_if_spare(passing_, Arena::bytes_for<host::Model<Ordinal>>(remembered))) {
+    twins_ = {passing_.take<host::Model<Ordinal>>(remembered), std::size_t(remembered)};
   }
 
   if (plan_.rows != nullptr) {
@@ -157,7 +158,7 @@ std::int64_t HostPlanner<Offset, Ordinal>::count(const host::Workers& workers, O
   host::TaskQueue queue(int(tables_.size()), std::int64_t(chunks_.size()));
   workers.run("weft::spgemm::count", int(tables_.size()), [&](int worker) {
     const std::size_t share = twins_.size() / tables_.size();
-    const host::TwinFinder twins(shapes_, twins_.subspan(std::size_t(worker) * share, share));
+    const auto twins = twins_.subspan(std::size_t(worker) * share, share);
     host::with_ops(isa_, [&]<class Ops>(Ops) {
       host::CountPass<Ops, Offset, Ordinal> pass(operands_, tables_[std::size_t(worker)], plan_,
                                                  kept_, twins, column_pool_, map_pool_);

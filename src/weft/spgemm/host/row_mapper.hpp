@@ -19,18 +19,9 @@ class RowMapper {
 
   /// Turns to the row made of A's entries [begin, end), and returns its products.
   std::int64_t select(std::int64_t begin, std::int64_t end) {
-    const Operands<Offset, Ordinal>& in = operands_;
-    std::int64_t products = 0;
-    for (std::int64_t entry = begin; entry < end; ++entry) {
-      if (in.scattered)
-        __builtin_prefetch(in.b.row_map +
-                           in.a.entries[std::min<std::int64_t>(
-                               entry + 2 * tuning::prefetch_distance, in.a.nnz - 1)]);
-      products += in.b.row_map[in.a.entries[entry] + 1] - in.b.row_map[in.a.entries[entry]];
-    }
     begin_ = begin;
     end_ = end;
-    return products_ = products;
+    return products_ = count_products(operands_, begin, end);
   }
 
   /// Marks the row in the table, which the caller must clear.
@@ -38,7 +29,9 @@ class RowMapper {
     Ops::call([this] {
       table_.begin_row(products_);
       gathered_ = nullptr;
-      for_each_batch(operands_.packed, [&](int count) { table_.mark(words_, masks_, count); });
+      for_each_batch(operands_.packed, operands_.blocked,
+                     [&](int count) { table_.mark(words_, masks_, count); });
+      table_.template end_row<Ops>();
     });
   }
 
@@ -69,20 +62,29 @@ class RowMapper {
   }
 
  private:
+  bool picks_equal_row(std::int64_t entry) const {
+    return operands_.shapes[operands_.a.entries[entry]] ==
+           operands_.shapes[operands_.a.entries[entry - 1]];
+  }
+
   /// Calls consume(count) for each batch. A row that fits one batch is gathered only once.
+  /// With `skip_equal` it leaves out each row of B that has the columns of the one picked before.
   template <class Consume>
-  void for_each_batch(const PackedRows<Offset, Ordinal> rows, const Consume& consume) {
+  void for_each_batch(const PackedRows<Offset, Ordinal> rows, bool skip_equal,
+                      const Consume& consume) {
     const RawPattern<Offset, Ordinal> a = operands_.a;
     const bool scattered = operands_.scattered;
-    const bool at_hand = gathered_ == rows.items;
+    const bool at_hand = gathered_ == rows.items && skipped_equal_ == skip_equal;
     const std::int64_t begin = begin_;
     const std::int64_t end = end_;
     std::int64_t entry = at_hand ? end : begin;
     std::int64_t done = 0;  // Terms of that entry in earlier batches.
     int count = at_hand ? gathered_count_ : 0;
     gathered_ = rows.items;
+    skipped_equal_ = skip_equal;
     for (;; count = 0, gathered_ = nullptr) {
       for (; entry < end; ++entry, done = 0) {
+        if (skip_equal && entry > begin && picks_equal_row(entry)) continue;
         if (scattered) {
           prefetch_ahead(a, entry, rows.row_map, rows.items);
           if (rows.masks != nullptr) prefetch_ahead(a, entry, rows.row_map, rows.masks);
@@ -118,7 +120,7 @@ class RowMapper {
     pool.keep<Slot>(products_);
     Ops::call([&] {
       Slot* next = slots;
-      for_each_batch({operands_.b.row_map, operands_.b.entries, nullptr}, [&](int count) {
+      for_each_batch({operands_.b.row_map, operands_.b.entries, nullptr}, false, [&](int count) {
         table_.find([&](const auto finder) {
           for (int i = 0; i < count; ++i) next[i] = Slot(finder.slot(words_[i], masks_[i]));
         });
@@ -139,7 +141,7 @@ class RowMapper {
     Ops::call([&] {
       std::uint64_t window = 0;
       std::size_t place = 0;
-      for_each_batch(operands_.packed, [&, this, map, stride](int count) {
+      for_each_batch(operands_.packed, operands_.blocked, [&, this, map, stride](int count) {
         table_.find([&, this, map, stride, count](const auto finder) {
           for (int i = 0; i < count; ++i) {
             const std::size_t at = finder.cell(words_[i]);
@@ -152,6 +154,11 @@ class RowMapper {
           }
         });
       });
+      if (!operands_.blocked) return;
+      for (std::int64_t k = 1; k < end_ - begin_; ++k) {
+        if (picks_equal_row(begin_ + k))
+          Ops::copy_bytes(map + (k - 1) * stride, stride, map + k * stride);
+      }
     });
     return map;
   }
@@ -163,6 +170,7 @@ class RowMapper {
   std::int64_t products_ = 0;
   const Ordinal* gathered_ = nullptr;  // What the batch came from, if it holds the whole row.
   int gathered_count_ = 0;
+  bool skipped_equal_ = false;
   Ordinal words_[tuning::batch_terms + 16];
   std::uint32_t masks_[tuning::batch_terms + 16];
   std::uint32_t sources_[tuning::batch_terms + 16];  // Entries of A, from the row's first.

@@ -12,12 +12,13 @@ template <class Ops, class Offset, class Ordinal>
 class CountPass {
  public:
   CountPass(const Operands<Offset, Ordinal>& operands, WordTable<Ordinal>& table, const Plan& plan,
-            const KeptRows<Ordinal>& kept, const TwinFinder<Ordinal>& twins, Pool& columns,
+            const KeptRows<Ordinal>& kept, std::span<Model<Ordinal>> twins, Pool& columns,
             Pool& maps)
       : operands_(operands),
         table_(table),
         plan_(plan),
         kept_(kept),
+        seeks_twins_(!twins.empty()),
         twins_(twins),
         columns_(columns),
         maps_(maps),
@@ -39,13 +40,18 @@ class CountPass {
                  length == last_length &&
                  Ops::equal_shifted(picks, picks - length, length, Ordinal(0))) {
         share(row, row - 1, 0, true);
-      } else if (Twin<Ordinal>* twin = twins_.find(Ordinal(row), picks, length);
-                 twin != nullptr && twin->row != row) {
-        count = twin->count;
-        share(row, twin->row, twins_.origin(picks) - twin->origin, false);
       } else {
-        count = Ops::call([=, this] { return describe(row); });
-        if (twin != nullptr) twin->count = Ordinal(count);
+        Model<Ordinal>* twin =
+            seeks_twins_ && twins_.worth_trying()
+                ? &find_twin(operands_.shapes, Ordinal(row), picks, length, twins_)
+                : nullptr;
+        if (twin != nullptr && twin->row != row) {
+          count = twin->count;
+          share(row, twin->row, first_column(operands_.shapes[picks[0]]) - twin->origin, false);
+        } else {
+          count = describe(row, a.row_map[row], a.row_map[row + 1]);
+          if (twin != nullptr) twin->count = Ordinal(count);
+        }
       }
       last_length = length;
       total += count;
@@ -75,22 +81,15 @@ class CountPass {
            repeats ? kept_.shifts[with] : shift, repeats);
   }
 
-  std::int64_t describe(std::int64_t row) {
-    const RawPattern<Offset, Ordinal>& a = operands_.a;
-    const std::int64_t begin = a.row_map[row];
-    const std::int64_t length = a.row_map[row + 1] - begin;
-    const std::int64_t products = mapper_.select(begin, begin + length);
+  /// Records the row made of A's entries [begin, end), and returns its count.
+  std::int64_t describe(std::int64_t row, std::int64_t begin, std::int64_t end) {
     if constexpr (Ops::has_vectors) {
-      if (is_tiny_row(length, products) && operands_.masks_allowed &&
-          columns_fit_keys(operands_.b.num_cols)) {
+      if (const int products = tiny_.select(operands_, begin, end); products >= 0) {
+        const int length = int(end - begin);
         auto* columns = columns_.template room<Ordinal>(products);
         auto* masks = maps_.template room<std::byte>(length * mask_stride(products));
         if (columns != nullptr && masks != nullptr) {
-          for (std::int64_t k = 0; operands_.scattered && k < length; ++k) {
-            prefetch_ahead(a, begin + k, operands_.b.row_map, operands_.b.entries);
-          }
-          const int count =
-              TinyRows<Ops>::describe(a.entries + begin, int(length), operands_.b, columns, masks);
+          const int count = tiny_.describe(begin, length, products, columns, masks);
           columns_.template keep<Ordinal>(count);
           maps_.template keep<std::byte>(length * mask_stride(count));
           record(row, {Method::masks, masks, columns});
@@ -98,7 +97,11 @@ class CountPass {
         }
       }
     }
+    return Ops::call([=, this] { return describe_by_table(row, begin, end); });
+  }
 
+  std::int64_t describe_by_table(std::int64_t row, std::int64_t begin, std::int64_t end) {
+    const std::int64_t products = mapper_.select(begin, end);
     mapper_.mark();
     const std::int64_t count = table_.count_columns();
     const Method method = mapper_.method_for(count);
@@ -124,9 +127,11 @@ class CountPass {
   WordTable<Ordinal>& table_;
   const Plan plan_;
   const KeptRows<Ordinal> kept_;
-  TwinFinder<Ordinal> twins_;
+  const bool seeks_twins_;
+  Models<Ordinal> twins_;
   PoolWriter columns_;
   PoolWriter maps_;
+  TinyRows<Ops> tiny_;
   RowMapper<Ops, Offset, Ordinal> mapper_;
 };
 

@@ -36,13 +36,13 @@ class Survey {
     blocks_ = {arena.take<Chunk>(blocks), std::size_t(blocks)};
     parts_ = {arena.take<Part>(parts), std::size_t(parts)};
 
-    const std::int64_t remembered = rows_to_remember(b.num_rows);
-    Ordinal* models = nullptr;
+    const std::int64_t remembered = rows_to_remember(b.num_rows / parts);
+    Model<Ordinal>* models = nullptr;
     if (with_shapes && a.nnz >= b.num_rows && b.nnz >= b.num_rows &&
-        reserve_if_spare(arena, Arena::bytes_for<Shape<Ordinal>>(b.num_rows) +
-                                    Arena::bytes_for<Ordinal>(remembered * parts))) {
-      shapes = arena.take<Shape<Ordinal>>(b.num_rows);
-      models = arena.take<Ordinal>(remembered * parts);
+        reserve_if_spare(arena, Arena::bytes_for<Shape>(b.num_rows) +
+                                    Arena::bytes_for<Model<Ordinal>>(remembered * parts))) {
+      shapes = arena.take<Shape>(b.num_rows);
+      models = arena.take<Model<Ordinal>>(remembered * parts);
     }
 
     std::atomic<bool> faulty = false;
@@ -64,7 +64,12 @@ class Survey {
     valid = true;
     for (const Chunk& block : blocks_) work += block.work;
     products = work - tuning::row_work * a.num_rows - tuning::entry_work * a.nnz;
-    for (const Part& part : parts_) sorted = sorted && part.sorted;
+    for (const Part& part : parts_) {
+      whole_.words += part.words;
+      whole_.distinct += part.distinct;
+      whole_.repeated += part.repeated;
+      whole_.sorted = whole_.sorted && part.sorted;
+    }
   }
 
   /// Calls emit(chunk) for chunks of about `target` work, in order.
@@ -92,6 +97,13 @@ class Survey {
     }
   }
 
+  /// Whether B's rows ascend strictly.
+  bool is_sorted() const { return whole_.sorted; }
+
+  bool is_blocked() const {
+    return double(whole_.repeated) > tuning::least_blocked_share * double(b_.num_rows);
+  }
+
   /// Whether most of A's entries pick rows of B far from those picked lately, judged on samples.
   bool is_scattered() const {
     constexpr std::int64_t samples = 4;
@@ -102,22 +114,16 @@ class Survey {
     for (std::int64_t i = 0; i < samples * length; ++i) {
       const std::int64_t start = part_begin(a_.nnz - length, 2 * (i / length) + 1, 2 * samples);
       const Ordinal group = a_.entries[start + i % length] / 8;
-      misses +=
-          std::exchange(recent[place_of(std::uint64_t(group), recent.size())], group) != group;
+      misses += std::exchange(recent[std::uint64_t(group) * golden_ratio >> 56], group) != group;
     }
     return 2 * misses > samples * length;
   }
 
   /// Packs B if that pays and there is room.
   PackedRows<Offset, Ordinal> pack(const Workers& workers, Arena& arena) const {
-    std::int64_t words = 0;
-    std::int64_t distinct = 0;
-    for (const Part& part : parts_) {
-      words += part.words;
-      distinct += part.distinct;
-    }
-    const bool regular =
-        shapes != nullptr && double(distinct) < tuning::regular_shape_share * double(b_.num_rows);
+    const std::int64_t words = whole_.words;
+    const bool regular = shapes != nullptr && double(whole_.distinct) <
+                                                  tuning::regular_shape_share * double(b_.num_rows);
     if (regular || double(words) > tuning::most_packed_share * double(b_.nnz) ||
         products < tuning::least_reads_to_pack * (std::int64_t(b_.nnz) + b_.num_rows) ||
         !reserve_if_spare(arena, Arena::bytes_for<Offset>(std::int64_t(b_.num_rows) + 1) +
@@ -151,16 +157,17 @@ class Survey {
   }
 
   bool valid = false;
-  bool sorted = true;  ///< B's rows ascend strictly.
+
   std::int64_t work = 0;
   std::int64_t products = 0;
-  Shape<Ordinal>* shapes = nullptr;  ///< For each row of B, or null.
+  Shape* shapes = nullptr;  ///< For each row of B, or null.
 
  private:
   /// One worker's rows of B.
   struct Part {
     std::int64_t words = 0;
     std::int64_t distinct = 0;  // Rows with a new shape.
+    std::int64_t repeated = 0;  // Rows equal to the one before.
     bool sorted = true;
   };
 
@@ -172,19 +179,27 @@ class Survey {
     return part_begin(b_.num_rows, part, std::int64_t(parts_.size()));
   }
 
+  /// Whether the offsets of rows [begin, end) are safe to follow.
+  static bool offsets_fit(const Pattern& p, std::int64_t begin, std::int64_t end) {
+    Offset falls = 0;
+    for (std::int64_t row = begin; row < end; ++row) falls |= p.row_map[row + 1] < p.row_map[row];
+    return falls == 0 && p.row_map[begin] >= 0 && p.row_map[end] <= p.nnz;
+  }
+
   /// Adds up the work of some rows of A. B's offsets are not yet trusted, so the sums may wrap.
   bool read_a(Chunk& rows) const {
     const Pattern a = a_;
+    if (!offsets_fit(a, rows.begin, rows.end)) return false;
     const Offset* b_row_map = b_.row_map;
     std::uint64_t total = 0;
     std::uint64_t heaviest = 0;
     std::int64_t entry = a.row_map[rows.begin];
-    if (entry < 0) return false;
-    for (std::int64_t row = rows.begin; row < rows.end; ++row) {
-      const std::int64_t end = a.row_map[row + 1];
-      if (end < entry || end > a.nnz) return false;
+    for (std::int64_t row = rows.begin; row < rows.end;) {
+      // Short rows count as one, which spares the mispredicted ends of their loops.
+      const std::int64_t later = std::min(row + tuning::survey_joined_rows, rows.end);
+      row = a.row_map[later] - entry <= tuning::survey_joined_entries ? later : row + 1;
       std::uint64_t sum = 0;
-      for (; entry < end; ++entry) {
+      for (const std::int64_t end = a.row_map[row]; entry < end; ++entry) {
         const auto pick = Unsigned(a.entries[entry]);
         if (pick >= Unsigned(a.num_cols)) return false;
         sum += std::uint64_t(b_row_map[std::size_t(pick) + 1]) - std::uint64_t(b_row_map[pick]);
@@ -200,18 +215,21 @@ class Survey {
   }
 
   template <class Ops>
-  bool read_b(int worker, std::span<Ordinal> models) {
+  bool read_b(int worker, std::span<Model<Ordinal>> records) {
     const Pattern b = b_;
-    ShapeFinder finder(b, models);
+    Shape* const found = shapes;
+    Models models(records);
     Part part;
+    Shape last = ~Shape(0);
     const std::int64_t stop = first_row(worker + 1);
     for (std::int64_t begin = first_row(worker); begin < stop; begin += tuning::survey_tile_rows) {
       const std::int64_t end = std::min(stop, begin + tuning::survey_tile_rows);
-      if (!read_tile(b, begin, end, part)) return false;
-      if (shapes == nullptr) continue;
+      if (!offsets_fit(b, begin, end) || !read_tile(b, begin, end, part)) return false;
+      if (found == nullptr) continue;
       for (auto row = Ordinal(begin); row < end; ++row) {
-        const Shape<Ordinal> shape = shapes[row] = finder.template shape_of<Ops>(row);
-        part.distinct += shape.model == row;
+        const Shape shape = found[row] = find_shape<Ops>(b, row, models);
+        part.distinct += shape >= make_shape(row, 0);
+        part.repeated += std::exchange(last, shape) == shape;
       }
     }
     parts_[std::size_t(worker)] = part;
@@ -223,12 +241,10 @@ class Survey {
   static bool read_tile(const Pattern& b, std::int64_t begin, std::int64_t end, Part& part) {
     const std::int64_t first = b.row_map[begin];
     const std::int64_t stop = b.row_map[end];
-    Offset falls = 0;
-    for (std::int64_t row = begin; row < end; ++row) falls += b.row_map[row + 1] < b.row_map[row];
-    if (falls != 0 || first < 0 || stop > b.nnz) return false;
     if (first == stop) return true;
 
     auto highest = Unsigned(b.entries[first]);
+    Offset falls = 0;
     Offset words = 1;
     for (std::int64_t l = first + 1; l < stop; ++l) {
       highest = std::max(highest, Unsigned(b.entries[l]));
@@ -250,6 +266,7 @@ class Survey {
   Pattern b_;
   std::span<Chunk> blocks_;
   std::span<Part> parts_;
+  Part whole_;
 };
 
 }  // namespace weft::detail::host

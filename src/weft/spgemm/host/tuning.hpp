@@ -23,6 +23,9 @@ constexpr std::int64_t least_chunk_work = 25'000;
 constexpr std::int64_t blocks_per_worker = 64;
 /// The survey reads this many rows of B several times over, while they are in cache.
 constexpr std::int64_t survey_tile_rows = 256;
+/// Rows with few entries in all are summed as one, which overstates a table's need a little.
+constexpr std::int64_t survey_joined_rows = 16;
+constexpr std::int64_t survey_joined_entries = 128;
 /// Values follow the pattern after this many entries of C, while A's rows are in the first cache.
 constexpr std::int64_t fill_tile_entries = 4096;
 
@@ -36,8 +39,12 @@ constexpr int source_bits = 5;
 constexpr int batch_terms = 1024;
 /// Up to 8 million columns, a table with a cell for every word takes at most 3 MB a worker.
 constexpr std::int64_t most_direct_words = 1 << 18;
-/// Reading this many empty cells costs as much as passing one word through the summary.
-constexpr std::int64_t cells_scanned_per_word = 32;
+/// Keys, and entries of A, gathered ahead for a run of tiny rows: a fraction of the first cache.
+constexpr int window_keys = 1024;
+constexpr int window_entries = 256;
+/// With this share of B's rows equal to the one before, it pays to look for such rows and skip
+/// them.
+constexpr double least_blocked_share = 0.25;
 /// B is packed into words if that leaves at most this share of its entries...
 constexpr double most_packed_share = 0.75;
 /// ...and each is read often enough to repay the packing.
@@ -47,6 +54,8 @@ constexpr std::int64_t least_reads_to_pack = 6;
 
 /// Shapes or rows remembered by a worker. A 3D stencil with its boundaries has a few hundred.
 constexpr std::int64_t remembered_rows = 2048;
+/// Places tried for a row. One shape evicted spoils every twin that picks it.
+constexpr std::uint32_t search_probes = 4;
 /// A search that has this many more misses than hits gives up...
 constexpr int search_patience = 64;
 /// ...for this many rows, so that it costs an irregular matrix a few percent.

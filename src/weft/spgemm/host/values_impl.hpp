@@ -5,11 +5,26 @@
 #include <weft/spgemm/host/masked_values.hpp>
 #include <weft/spgemm/host/values.hpp>
 
+#include <cmath>
+
 namespace weft::detail {
 namespace host {
 
+/// sum += x * y, rounded as the mask kernel rounds it.
+template <class Ops, class Scalar>
+void add_product(Scalar& sum, const Scalar& x, const Scalar& y) {
+  if constexpr (!Ops::fuses || !has_mask_kernel<Scalar>) {
+    sum += x * y;
+  } else if constexpr (std::is_floating_point_v<Scalar>) {
+    sum = std::fma(x, y, sum);
+  } else {
+    sum = Scalar(std::fma(x.imag(), -y.imag(), std::fma(x.real(), y.real(), sum.real())),
+                 std::fma(x.imag(), y.real(), std::fma(x.real(), y.imag(), sum.imag())));
+  }
+}
+
 /// Adds each product of a row to sums[slot_of(its entry of B)].
-template <class Scalar, class Offset, class Ordinal, class SlotOf>
+template <class Ops, class Scalar, class Offset, class Ordinal, class SlotOf>
 void scatter_row(const HostValues<Scalar, Offset, Ordinal>& in, std::int64_t row, bool by_column,
                  SlotOf slot_of) {
   const RawCsr<Scalar, Offset, Ordinal> a = in.a;
@@ -25,25 +40,24 @@ void scatter_row(const HostValues<Scalar, Offset, Ordinal>& in, std::int64_t row
     const Scalar factor = a.values[k];
     const Offset* picked = b.pattern.row_map + a.pattern.entries[k];
     for (std::int64_t l = picked[0], end = picked[1]; l < end; ++l) {
-      sums[slot_of(l)] += factor * b.values[l];
+      add_product<Ops>(sums[slot_of(l)], factor, b.values[l]);
     }
   }
 }
 
-template <class Slot, class Scalar, class Offset, class Ordinal>
-__attribute__((noinline)) void fill_by_slots(const HostValues<Scalar, Offset, Ordinal>& in,
-                                             std::int64_t row) {
+template <class Ops, class Slot, class Scalar, class Offset, class Ordinal>
+void fill_by_slots(const HostValues<Scalar, Offset, Ordinal>& in, std::int64_t row) {
   const auto* slots = reinterpret_cast<const Slot*>(in.plan.maps[row]);
-  scatter_row(in, row, false, [slots](std::int64_t) mutable { return *slots++; });
+  scatter_row<Ops>(in, row, false, [slots](std::int64_t) mutable { return *slots++; });
 }
 
-template <class Scalar, class Offset, class Ordinal>
+template <class Ops, class Scalar, class Offset, class Ordinal>
 void fill_by_rank(const HostValues<Scalar, Offset, Ordinal>& in, std::int64_t row,
                   WordTable<Ordinal>& table) {
   const std::int64_t count = in.c.row_map[row + 1] - in.c.row_map[row];
   if (table.empty()) table.load(in.c.entries + in.c.row_map[row], count);
   table.find([&](const auto finder) {
-    scatter_row(in, row, true, [finder, columns = in.b.pattern.entries](std::int64_t l) {
+    scatter_row<Ops>(in, row, true, [finder, columns = in.b.pattern.entries](std::int64_t l) {
       return finder.slot(columns[l] >> 5, 1U << (columns[l] & 31));
     });
   });
@@ -69,13 +83,17 @@ void HostValues<Scalar, Offset, Ordinal>::operator()(std::int64_t begin, std::in
         continue;
       }
     }
-    if (method == Method::narrow_slots) {
-      host::fill_by_slots<std::uint16_t>(*this, row);
-    } else if (method == Method::wide_slots) {
-      host::fill_by_slots<std::uint32_t>(*this, row);
-    } else if (c.row_map[row] != c.row_map[row + 1]) {
-      host::with_ops(
-          isa, [&]<class Ops>(Ops) { Ops::call([&] { host::fill_by_rank(*this, row, table); }); });
+    if (c.row_map[row] != c.row_map[row + 1]) {
+      // These loops gain nothing from wider vectors.
+      host::with_ops<host::Isa::avx2>(isa, [&]<class Ops>(Ops) {
+        if (method == Method::narrow_slots) {
+          Ops::call([=, this] { host::fill_by_slots<Ops, std::uint16_t>(*this, row); });
+        } else if (method == Method::wide_slots) {
+          Ops::call([=, this] { host::fill_by_slots<Ops, std::uint32_t>(*this, row); });
+        } else {
+          Ops::call([&] { host::fill_by_rank<Ops>(*this, row, table); });
+        }
+      });
     }
     ++row;
   }

@@ -1,7 +1,7 @@
 // One row of C as a bitmap. A word is 32 neighbouring columns; its cell holds the mask of those in
 // the row and, once ranked, the place of the first. The row comes out sorted, and a product's slot
-// is a rank plus a population count. A direct table has a cell for every word of C. A hashed one is
-// sized by the longest row, whatever the number of columns.
+// is a rank plus a population count. A direct table has a cell for every word of C, and a flag for
+// each line of 16 cells. A hashed one is sized by the longest row, whatever the number of columns.
 #pragma once
 
 #include <weft/core/memory.hpp>
@@ -14,11 +14,17 @@
 
 namespace weft::detail::host {
 
+/// 2^64 divided by the golden ratio, the usual multiplier for hashing.
+constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15U;
+
 constexpr std::int64_t words_for(std::int64_t columns) {
   return columns / 32 + (columns % 32 != 0 ? 1 : 0);
 }
 
-/// Between rows all masks are zero.
+/// Not a character type, which a compiler must assume to overwrite anything.
+enum class Flag : std::uint8_t { clear, set };
+
+/// Between rows all masks and flags are zero.
 template <class Ordinal>
 class alignas(Arena::alignment) WordTable {
  public:
@@ -37,12 +43,15 @@ class alignas(Arena::alignment) WordTable {
       return part.bytes() < whole.bytes() ? part : whole;
     }
 
-    std::int64_t summary_cells() const { return hashed ? 0 : words_for(cells) + padding; }
+    std::int64_t lines() const { return hashed ? 0 : (cells + line - 1) / line; }
+    std::int64_t padded_cells() const { return cells + line; }
+    std::int64_t padded_flags() const { return hashed ? 0 : lines() + 64; }
+    std::int64_t spare() const { return hashed ? cells : std::min(lines(), row_words) + line; }
 
     std::size_t bytes() const {
-      return Arena::bytes_for<std::uint32_t>(cells + padding + summary_cells()) +
-             Arena::bytes_for<Ordinal>(cells) + Arena::bytes_for<Ordinal>(row_words + padding) +
-             Arena::bytes_for<Ordinal>(hashed ? cells : summary_cells());
+      return Arena::bytes_for<std::uint32_t>(padded_cells()) +
+             Arena::bytes_for<Flag>(padded_flags()) + Arena::bytes_for<Ordinal>(cells) +
+             Arena::bytes_for<Ordinal>(row_words + line) + Arena::bytes_for<Ordinal>(spare());
     }
   };
 
@@ -54,20 +63,26 @@ class alignas(Arena::alignment) WordTable {
     Ordinal* keys;
     int shift;
 
-    /// The cell that holds `word`, or else an empty one for it.
-    std::size_t cell(Ordinal word) const {
-      if constexpr (Hashed) {
-        std::size_t at = std::uint64_t(word) * 0x9E3779B97F4A7C15U >> shift;
-        while (masks[at] != 0 && keys[at] != word) at = (at + 1) & (~std::uint64_t(0) >> shift);
-        return at;
-      } else {
-        return std::size_t(word);
-      }
+    std::size_t home(Ordinal word) const {
+      return Hashed ? std::uint64_t(word) * golden_ratio >> shift : std::size_t(word);
     }
 
+    std::size_t after(std::size_t at) const { return (at + 1) & (~std::uint64_t(0) >> shift); }
+
+    /// The cell of a word that is in the row.
+    std::size_t cell(Ordinal word) const {
+      std::size_t at = home(word);
+      while (Hashed && keys[at] != word) at = after(at);
+      return at;
+    }
+
+    /// The cell of a word that may be new. One branch, as "new or known" is not predictable.
     std::size_t claim(Ordinal word) const {
-      const std::size_t at = cell(word);
-      if constexpr (Hashed) keys[at] = word;
+      std::size_t at = home(word);
+      if constexpr (Hashed) {
+        while (((keys[at] ^ word) & -Ordinal(masks[at] != 0)) != 0) at = after(at);
+        keys[at] = word;
+      }
       return at;
     }
 
@@ -80,10 +95,11 @@ class alignas(Arena::alignment) WordTable {
 
   WordTable(const Size& size, Arena& arena)
       : size_(size),
-        masks_(arena.take<std::uint32_t>(size.cells + padding + size.summary_cells())),
+        masks_(arena.take<std::uint32_t>(size.padded_cells())),
+        flags_(arena.take<Flag>(size.padded_flags())),
         ranks_(arena.take<Ordinal>(size.cells)),
-        words_(arena.take<Ordinal>(size.row_words + padding)),
-        spare_(arena.take<Ordinal>(size.hashed ? size.cells : size.summary_cells())) {}
+        words_(arena.take<Ordinal>(size.row_words + line)),
+        spare_(arena.take<Ordinal>(size.spare())) {}
 
   bool empty() const { return count_ == 0; }
 
@@ -97,26 +113,50 @@ class alignas(Arena::alignment) WordTable {
   /// Starts a row of at most `words` words. Many products never get here, so the table is first
   /// touched now. A short row hashes into a corner that stays in cache.
   void begin_row(std::int64_t words) {
-    if (!zeroed_) std::fill_n(masks_, size_.cells + padding + size_.summary_cells(), 0U);
-    zeroed_ = true;
+    if (!std::exchange(zeroed_, true)) {
+      std::fill_n(masks_, size_.padded_cells(), 0U);
+      std::fill_n(flags_, size_.padded_flags(), Flag::clear);
+      if (size_.hashed) std::fill_n(spare_, size_.cells, 0);
+    }
+    lowest_ = Ordinal(size_.cells);
+    highest_ = 0;
     if (!size_.hashed) return;
     const std::int64_t cells = std::min(size_.cells, cells_to_hash(2 * words));
     shift_ = std::countl_zero(std::uint64_t(cells - 1));
   }
 
   void mark(const Ordinal* words, const std::uint32_t* masks, int count) {
-    find([&](const auto finder) {
-      Ordinal* fresh = words_ + count_;
-      for (int i = 0; i < count; ++i) {
-        const Ordinal word = words[i];
-        std::uint32_t& mask = finder.masks[finder.claim(word)];
-        const std::uint32_t before = mask;
-        mask = before | masks[i];
-        *fresh = word;
-        fresh += before == 0;
-      }
-      count_ = fresh - words_;
-    });
+    if (size_.hashed) return mark_hashed(words, masks, count);
+    Ordinal lowest = lowest_;
+    Ordinal highest = highest_;
+    for (int i = 0; i < count; ++i) {
+      lowest = std::min(lowest, words[i]);
+      highest = std::max(highest, words[i]);
+    }
+    lowest_ = lowest;
+    highest_ = highest;
+    std::uint32_t* const cells = masks_;
+    Flag* const flags = flags_;
+#pragma GCC unroll 4
+    for (int i = 0; i < count; ++i) {
+      const auto word = std::size_t(words[i]);
+      cells[word] |= masks[i];
+      flags[word / line] = Flag::set;
+    }
+  }
+
+  /// Lists the marked words. A direct table's come out in order.
+  template <class Ops>
+  void end_row() {
+    if (size_.hashed) return;
+    const std::int64_t lines =
+        Ops::take_flags(flags_, Ordinal(lowest_ / line), Ordinal(highest_ / line + 1), spare_);
+    const std::uint32_t* const cells = masks_;
+    Ordinal* next = words_;
+    for (const Ordinal *flagged = spare_, *end = spare_ + lines; flagged != end; ++flagged) {
+      next += Ops::list_nonzero(cells, Ordinal(*flagged * line), next);
+    }
+    count_ = next - words_;
   }
 
   std::int64_t count_columns() const {
@@ -132,7 +172,7 @@ class alignas(Arena::alignment) WordTable {
   /// Ranks the marked row and writes its columns.
   template <class Ops>
   void rank(Ordinal* columns) {
-    sort_words<Ops>();
+    if (size_.hashed) sort_words<Ops>();
     find([&](const auto finder) {
       Ordinal* next = columns;
       for (const Ordinal *word = words_, *end = words_ + count_; word != end; ++word) {
@@ -178,40 +218,30 @@ class alignas(Arena::alignment) WordTable {
   }
 
  private:
-  static constexpr std::int64_t padding = 16;  // One vector.
+  static constexpr int line = 16;  // Cells, which is also what a vector may write beyond a list.
 
   static std::int64_t cells_to_hash(std::int64_t words) {
     return std::int64_t(std::bit_ceil(std::uint64_t(2 * words + 2)));
   }
 
-  /// Few words are sorted, close ones are read off the table, and scattered ones off a summary that
-  /// has a bit for each word.
+  void mark_hashed(const Ordinal* words, const std::uint32_t* masks, int count) {
+    const Finder<true> finder{masks_, ranks_, spare_, shift_};
+    Ordinal* fresh = words_ + count_;
+    for (int i = 0; i < count; ++i) {
+      std::uint32_t& mask = finder.masks[finder.claim(words[i])];
+      const std::uint32_t before = std::exchange(mask, mask | masks[i]);
+      *fresh = words[i];
+      fresh += before == 0;
+    }
+    count_ = fresh - words_;
+  }
+
   template <class Ops>
   void sort_words() {
     if constexpr (Ops::has_vectors) {
       if (count_ <= tuning::most_sorted_keys) return Ops::sort_few(words_, int(count_));
     }
-    if (size_.hashed || count_ <= padding) return sort_by_comparison(words_, count_);
-    Ordinal low = words_[0];
-    Ordinal high = low;
-    for (std::int64_t i = 0; i < count_; ++i) {
-      low = std::min(low, words_[i]);
-      high = std::max(high, words_[i]);
-    }
-    if (high - low < count_ * (Ops::has_vectors ? tuning::cells_scanned_per_word : 4)) {
-      Ops::list_nonzero(masks_, low, Ordinal(high + 1), words_);
-      return;
-    }
-    std::uint32_t* summary = masks_ + size_.cells + padding;
-    for (std::int64_t i = 0; i < count_; ++i) summary[words_[i] >> 5] |= 1U << (words_[i] & 31);
-    const std::int64_t groups =
-        Ops::list_nonzero(summary, Ordinal(low >> 5), Ordinal((high >> 5) + 1), spare_);
-    Ordinal* next = words_;
-    for (std::int64_t i = 0; i < groups; ++i) {
-      const std::uint32_t mask = std::exchange(summary[spare_[i]], 0);
-      Ops::list_bits(spare_[i], mask, next);
-      next += std::popcount(mask);
-    }
+    sort_by_comparison(words_, count_);
   }
 
   __attribute__((noinline)) static void sort_by_comparison(Ordinal* words, std::int64_t count) {
@@ -219,11 +249,14 @@ class alignas(Arena::alignment) WordTable {
   }
 
   Size size_;
-  std::uint32_t* masks_;  // A direct table's summary follows its cells.
+  std::uint32_t* masks_;
+  Flag* flags_;
   Ordinal* ranks_;
   Ordinal* words_;  // Those of the current row.
-  Ordinal* spare_;  // A hashed table's keys, or the summary's words.
+  Ordinal* spare_;  // A hashed table's keys, or a direct one's flagged lines.
   std::int64_t count_ = 0;
+  Ordinal lowest_ = 0;  // The words marked in a direct table lie between these.
+  Ordinal highest_ = 0;
   int shift_ = 63;
   bool zeroed_ = false;
 };
