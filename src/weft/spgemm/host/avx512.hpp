@@ -97,8 +97,7 @@ struct Avx512 {
   WEFT_AVX512 static void copy_shifted(const Ordinal* from, std::int64_t count, Ordinal shift,
                                        Ordinal* to) {
     for (std::int64_t i = 0; i < count; i += 16) {
-      const __mmask16 lanes = first(count - i);
-      store(to + i, _mm512_add_epi32(load(from + i, lanes), all(shift)), lanes);
+      store(to + i, _mm512_add_epi32(load(from + i, 0xFFFF), all(shift)), first(count - i));
     }
   }
 

@@ -45,7 +45,7 @@ struct Portable {
     return std::equal(x, x + count, y, [=](Ordinal p, Ordinal q) { return p - q == shift; });
   }
 
-  /// to[i] = from[i] + shift.
+  /// to[i] = from[i] + shift. May read 16 elements further.
   template <class Ordinal>
   static void copy_shifted(const Ordinal* from, std::int64_t count, Ordinal shift, Ordinal* to) {
     for (std::int64_t i = 0; i < count; ++i) to[i] = from[i] + shift;

@@ -4,6 +4,7 @@
 // share the loads.
 #pragma once
 
+#include <weft/spgemm/host/prefetch.hpp>
 #include <weft/spgemm/host/values.hpp>
 
 #include <Kokkos_Complex.hpp>
@@ -100,20 +101,25 @@ class MaskedValues {
   /// Fills rows from `row` on while they have masks, and returns the first one left.
   WEFT_AVX512 __attribute__((noinline, flatten)) static std::int64_t fill(const Input& input,
                                                                           std::int64_t row,
-                                                                          std::int64_t end) {
+                                                                          std::int64_t end,
+                                                                          bool scattered) {
     const Input in = input;
     const Offset* a_row_map = in.a.pattern.row_map;
     const RowPlan* plans = in.plan.rows;
     const Scalar* cursors[tuning::most_masked_entries];
+    
     while (row < end && plans[row].method == Method::masks) {
       const std::int64_t begin = a_row_map[row];
       const Row r{in.a.values + begin, a_row_map[row + 1] - begin, in.plan.maps[row],
                   in.c_values + in.c.row_map[row], in.c.row_map[row + 1] - in.c.row_map[row]};
-      const auto start_of = [&in, begin](std::int64_t k) {
-        if (in.plan.scattered) {
-          prefetch_ahead(in.a.pattern, begin + k, in.b.pattern.row_map, in.b.values);
+      const auto start_of = [&in, begin, scattered](std::int64_t k, int lines) {
+        const Scalar* start = in.b.values + in.b.pattern.row_map[in.a.pattern.entries[begin + k]];
+        if (scattered) {
+          prefetch_picked(in.a.pattern, begin + k, in.b.pattern.row_map, in.b.values);
+        } else {
+          for (int line = 0; line < lines; ++line) prefetch_onward(start, line);
         }
-        return in.b.values + in.b.pattern.row_map[in.a.pattern.entries[begin + k]];
+        return start;
       };
       int rows = 1;
       if (r.count > 2 * width) {
@@ -121,9 +127,10 @@ class MaskedValues {
         rows = rows == 4 ? 2 : std::min(rows, 3);  // Leaves no row alone.
       }
       if (rows == 1 && r.count <= strip) {
-        last_strip<1>(r, 0, [&](std::int64_t k, int) { return start_of(k); });
+        last_strip<1>(
+            r, 0, [&](std::int64_t k, int, int vectors) { return start_of(k, (vectors + 2) / 3); });
       } else {
-        for (std::int64_t k = 0; k < r.length; ++k) cursors[k] = start_of(k);
+        for (std::int64_t k = 0; k < r.length; ++k) cursors[k] = start_of(k, in.b_row_lines);
         if (rows == 1) all_strips<1>(r, cursors);
         if (rows == 2) all_strips<2>(r, cursors);
         if (rows == 3) all_strips<3>(r, cursors);
@@ -146,12 +153,12 @@ class MaskedValues {
   template <int Rows>
   WEFT_AVX512 __attribute__((noinline, flatten)) static void all_strips(const Row r,
                                                                         const Scalar** cursors) {
-    const auto advance = [cursors](std::int64_t k, int taken) {
+    const auto advance = [cursors](std::int64_t k, int taken, int) {
       return std::exchange(cursors[k], cursors[k] + taken);
     };
     std::int64_t slot = 0;
     for (; r.count - slot > strip; slot += strip) one_strip<Rows, full, true>(r, slot, advance);
-    last_strip<Rows>(r, slot, [cursors](std::int64_t k, int) { return cursors[k]; });
+    last_strip<Rows>(r, slot, [cursors](std::int64_t k, int, int) { return cursors[k]; });
   }
 
   /// Picks the fewest vectors that hold the rest of the row; for groups, of fewer choices.
@@ -165,7 +172,8 @@ class MaskedValues {
     one_strip<Rows, Vectors, false>(r, slot, source);
   }
 
-  /// source(k, taken) gives the next values of the k-th row of B, of which `taken` are used up.
+  /// source(k, taken, Vectors) gives the next values of the k-th row of B, of which `taken` are
+  /// used up.
   template <int Rows, int Vectors, bool Inner, class Source>
   WEFT_AVX512 static void one_strip(const Row& r, std::int64_t slot, const Source& source) {
     const std::uint64_t slots =
@@ -179,7 +187,7 @@ class MaskedValues {
       std::uint64_t mask = 0;
       std::memcpy(&mask, masks, sizeof(mask));
       mask &= slots;
-      const Scalar* from = source(k, std::popcount(mask));
+      const Scalar* from = source(k, std::popcount(mask), Vectors);
 #pragma GCC unroll 8
       for (int v = 0; v < Vectors; ++v) {
         // A mask register is loaded faster from memory, where all but the last bits are the row's.

@@ -35,7 +35,6 @@ struct RowPlan {
 struct Plan {
   RowPlan* rows = nullptr;
   const std::byte** maps = nullptr;
-  bool scattered = false;  ///< A jumps about in B, so B's rows are worth prefetching.
 };
 
 /// B's rows as (word, mask) pairs; or, without masks, as its own columns.
@@ -67,7 +66,6 @@ struct Operands {
   const Shape* shapes = nullptr;  ///< For each row of B, or null.
   bool blocked = false;           ///< Many rows of B have the same columns as the one before.
   bool masks_allowed = false;
-  bool scattered = false;
 };
 
 /// Of A's entries [begin, end).
@@ -89,11 +87,6 @@ struct KeptRows {
   Ordinal* shifts = nullptr;          ///< To add to the columns, which may be a twin's.
 };
 
-/// Computes the values of rows [begin, end). The table is empty or holds the last of them, ranked;
-/// it is left empty.
-template <class Ordinal>
-using RowFiller = std::function<void(std::int64_t begin, std::int64_t end, WordTable<Ordinal>&)>;
-
 /// Consecutive rows that one worker takes.
 struct Chunk {
   std::int64_t begin = 0;
@@ -101,24 +94,13 @@ struct Chunk {
   std::int64_t work = 0;
   std::int64_t row_products = 0;  ///< At least those of its heaviest row.
   std::int64_t entries = 0;       ///< Of C, in its rows.
+  bool scattered = false;         ///< They jump about in B, so B's rows are worth fetching ahead.
 };
 
-/// Prefetches the part of `data` that A will need a few entries after `entry`, and the offsets for
-/// the same call further on. GCC would drop a call that it had not inlined, as having no effect.
-template <class Offset, class Ordinal, class T>
-__attribute__((always_inline)) inline void prefetch_ahead(const RawPattern<Offset, Ordinal>& a,
-                                                          std::int64_t entry, const Offset* row_map,
-                                                          const T* data) {
-  constexpr std::int64_t distance = tuning::prefetch_distance;
-  constexpr std::int64_t line = std::max<std::int64_t>(64 / sizeof(T), 1);
-  if (entry + 2 * distance >= a.nnz) return;
-  __builtin_prefetch(row_map + a.entries[entry + 2 * distance]);
-  const Offset* row = row_map + a.entries[entry + distance];
-  const std::int64_t begin = row[0];
-  const std::int64_t last = std::max<std::int64_t>(row[1] - 1, begin);
-  for (std::int64_t i = 0; i < (sizeof(T) > 4 ? 4 : 3); ++i) {
-    __builtin_prefetch(data + std::min(begin + i * line, last));
-  }
-}
+/// Computes the values of rows [begin, end) of a chunk. The table is empty or holds the last of
+/// them, ranked; it is left empty.
+template <class Ordinal>
+using RowFiller =
+    std::function<void(std::int64_t begin, std::int64_t end, bool scattered, WordTable<Ordinal>&)>;
 
 }  // namespace weft::detail::host

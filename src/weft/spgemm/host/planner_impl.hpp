@@ -32,7 +32,7 @@ void HostPlanner<Offset, Ordinal>::drop_optional() noexcept {
   operands_.shapes = nullptr;
   operands_.blocked = false;
   twins_ = {};
-  plan_ = {nullptr, nullptr, operands_.scattered};
+  plan_ = {};
   kept_ = {};
 }
 
@@ -65,8 +65,7 @@ bool HostPlanner<Offset, Ordinal>::survey(const host::Workers& workers, const Pa
                .packed = {},
                .shapes = survey.shapes,
                .blocked = survey.is_blocked(),
-               .masks_allowed = masks_allowed_ && survey.is_sorted() && isa_ == host::Isa::avx512,
-               .scattered = survey.is_scattered()};
+               .masks_allowed = masks_allowed_ && survey.is_sorted() && isa_ == host::Isa::avx512};
   share_out(workers, survey);
   operands_.packed = survey.pack(workers, passing_);
   take_row_records(survey.products);
@@ -82,9 +81,8 @@ void HostPlanner<Offset, Ordinal>::share_out(const host::Workers& workers, const
   const std::int64_t threads =
       survey.work < tuning::least_parallel_work ? 1 : workers.concurrency();
   const auto affordable = std::int64_t(ledger_.available() / 16 / sizeof(host::Chunk)) + 1;
-  const std::int64_t wanted =
-      std::min({threads * tuning::chunks_per_worker, survey.work / tuning::least_chunk_work + 1,
-                threads == 1 ? 1 : affordable});
+  const std::int64_t wanted = std::min({threads * tuning::chunks_per_worker,
+                                        survey.work / tuning::least_chunk_work + 1, affordable});
   host::Chunk* const first = needed_.take<host::Chunk>(wanted + 1);
   host::Chunk* last = first;
   survey.cut(survey.work / wanted + 1, [&](const host::Chunk& chunk) { *last++ = chunk; });
@@ -124,7 +122,7 @@ template <class Offset, class Ordinal>
 void HostPlanner<Offset, Ordinal>::take_row_records(std::int64_t products) {
   const std::int64_t rows = operands_.a.num_rows;
   const auto workers = std::int64_t(tables_.size());
-  plan_ = {nullptr, nullptr, operands_.scattered};
+  plan_ = {};
   kept_ = {};
   twins_ = {};
   if (products >= host::tuning::least_products_per_planned_row * rows &&
@@ -233,7 +231,7 @@ void HostPlanner<Offset, Ordinal>::refill(const host::Workers& workers,
   workers.run("weft::spgemm::numeric", int(tables_.size()), [&](int worker) {
     queue.drain(worker, [&](std::int64_t task) {
       const host::Chunk& chunk = chunks_[std::size_t(task)];
-      fill(chunk.begin, chunk.end, tables_[std::size_t(worker)]);
+      fill(chunk.begin, chunk.end, chunk.scattered, tables_[std::size_t(worker)]);
     });
   });
 }

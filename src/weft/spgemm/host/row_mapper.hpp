@@ -5,6 +5,7 @@
 
 #include <weft/spgemm/host/plan.hpp>
 #include <weft/spgemm/host/pool.hpp>
+#include <weft/spgemm/host/prefetch.hpp>
 #include <weft/spgemm/host/word_table.hpp>
 
 #include <cstring>
@@ -16,6 +17,8 @@ class RowMapper {
  public:
   RowMapper(const Operands<Offset, Ordinal>& operands, WordTable<Ordinal>& table)
       : operands_(operands), table_(table) {}
+
+  void expect_scattered(bool scattered) { scattered_ = scattered; }
 
   /// Turns to the row made of A's entries [begin, end), and returns its products.
   std::int64_t select(std::int64_t begin, std::int64_t end) {
@@ -73,7 +76,7 @@ class RowMapper {
   void for_each_batch(const PackedRows<Offset, Ordinal> rows, bool skip_equal,
                       const Consume& consume) {
     const RawPattern<Offset, Ordinal> a = operands_.a;
-    const bool scattered = operands_.scattered;
+    const bool scattered = scattered_;
     const bool at_hand = gathered_ == rows.items && skipped_equal_ == skip_equal;
     const std::int64_t begin = begin_;
     const std::int64_t end = end_;
@@ -86,14 +89,16 @@ class RowMapper {
       for (; entry < end; ++entry, done = 0) {
         if (skip_equal && entry > begin && picks_equal_row(entry)) continue;
         if (scattered) {
-          prefetch_ahead(a, entry, rows.row_map, rows.items);
-          if (rows.masks != nullptr) prefetch_ahead(a, entry, rows.row_map, rows.masks);
+          prefetch_picked(a, entry, rows.row_map, rows.items);
+          if (rows.masks != nullptr) prefetch_picked(a, entry, rows.row_map, rows.masks);
         }
         const std::int64_t start = rows.row_map[a.entries[entry]];
         const std::int64_t length = rows.row_map[a.entries[entry] + 1] - start;
         do {
           const int few = int(std::min<std::int64_t>(length - done, 16));
+          if (!scattered) prefetch_onward(rows.items + start + done);
           if (rows.masks != nullptr) {
+            if (!scattered) prefetch_onward(rows.masks + start + done);
             Ops::copy_few(rows.items + start + done, few, words_ + count);
             Ops::copy_few(rows.masks + start + done, few, masks_ + count);
           } else {
@@ -165,6 +170,7 @@ class RowMapper {
 
   const Operands<Offset, Ordinal> operands_;
   WordTable<Ordinal>& table_;
+  bool scattered_ = false;
   std::int64_t begin_ = 0;
   std::int64_t end_ = 0;
   std::int64_t products_ = 0;

@@ -27,6 +27,8 @@ class CountPass {
   /// Leaves in `row_map` the end of each row, counted from the chunk's start.
   void run(Chunk& chunk, Offset* row_map) {
     const RawPattern<Offset, Ordinal> a = operands_.a;
+    chunk.scattered = scattered_ = is_scattered(operands_, chunk);
+    mapper_.expect_scattered(scattered_);
     std::int64_t total = 0;
     std::int64_t count = 0;
     std::int64_t last_length = -1;
@@ -84,7 +86,7 @@ class CountPass {
   /// Records the row made of A's entries [begin, end), and returns its count.
   std::int64_t describe(std::int64_t row, std::int64_t begin, std::int64_t end) {
     if constexpr (Ops::has_vectors) {
-      if (const int products = tiny_.select(operands_, begin, end); products >= 0) {
+      if (const int products = tiny_.select(operands_, begin, end, scattered_); products >= 0) {
         const int length = int(end - begin);
         auto* columns = columns_.template room<Ordinal>(products);
         auto* masks = maps_.template room<std::byte>(length * mask_stride(products));
@@ -127,6 +129,7 @@ class CountPass {
   WordTable<Ordinal>& table_;
   const Plan plan_;
   const KeptRows<Ordinal> kept_;
+  bool scattered_ = false;
   const bool seeks_twins_;
   Models<Ordinal> twins_;
   PoolWriter columns_;
@@ -155,6 +158,7 @@ class WritePass {
     const KeptRows<Ordinal> kept = kept_;
     for (std::int64_t row = chunk.begin + 1; row < stop; ++row) row_map[row] += base;
 
+    mapper_.expect_scattered(chunk.scattered);
     std::int64_t filled = chunk.begin;
     for (std::int64_t row = chunk.begin; row < stop; ++row) {
       Ordinal* columns = entries + row_map[row];
@@ -167,7 +171,7 @@ class WritePass {
       // A row left in the table goes at once, and must be the only one to need the table.
       if (fill != nullptr && (row + 1 == stop || (count > 0 && is_ranked(row)) ||
                               row_map[row + 1] - row_map[filled] >= tuning::fill_tile_entries)) {
-        (*fill)(std::exchange(filled, row + 1), row + 1, table_);
+        (*fill)(std::exchange(filled, row + 1), row + 1, chunk.scattered, table_);
       }
     }
   }

@@ -9,7 +9,6 @@
 #include <weft/spgemm/host/twins.hpp>
 #include <weft/spgemm/host/workers.hpp>
 
-#include <array>
 #include <memory>
 
 namespace weft::detail::host {
@@ -102,21 +101,6 @@ class Survey {
 
   bool is_blocked() const {
     return double(whole_.repeated) > tuning::least_blocked_share * double(b_.num_rows);
-  }
-
-  /// Whether most of A's entries pick rows of B far from those picked lately, judged on samples.
-  bool is_scattered() const {
-    constexpr std::int64_t samples = 4;
-    constexpr std::int64_t length = 1024;
-    if (b_.nnz < tuning::least_prefetched_entries || a_.nnz < samples * length) return false;
-    std::array<Ordinal, 256> recent{};
-    std::int64_t misses = 0;
-    for (std::int64_t i = 0; i < samples * length; ++i) {
-      const std::int64_t start = part_begin(a_.nnz - length, 2 * (i / length) + 1, 2 * samples);
-      const Ordinal group = a_.entries[start + i % length] / 8;
-      misses += std::exchange(recent[std::uint64_t(group) * golden_ratio >> 56], group) != group;
-    }
-    return 2 * misses > samples * length;
   }
 
   /// Packs B if that pays and there is room.

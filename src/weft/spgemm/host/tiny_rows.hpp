@@ -4,7 +4,7 @@
 #pragma once
 
 #include <weft/spgemm/host/avx512.hpp>
-#include <weft/spgemm/host/plan.hpp>
+#include <weft/spgemm/host/prefetch.hpp>
 
 #include <cstring>
 
@@ -21,8 +21,8 @@ class TinyRows<Avx512> : private Avx512 {
  public:
   /// The products of the row made of A's entries [begin, end) if it is tiny, and otherwise -1.
   template <class Offset, class Ordinal>
-  WEFT_AVX512 int select(const Operands<Offset, Ordinal>& in, std::int64_t begin,
-                         std::int64_t end) {
+  WEFT_AVX512 int select(const Operands<Offset, Ordinal>& in, std::int64_t begin, std::int64_t end,
+                         bool scattered) {
     if (end - begin > sources) return -1;
     if (begin < first_ || end > stop_) {
       // Every column must leave room in a key, and stay below the network's padding.
@@ -33,7 +33,8 @@ class TinyRows<Avx512> : private Avx512 {
       // The longer a run of tiny rows has been, the further it is likely to go on.
       const std::int64_t ahead = begin == run_end_ ? begin - run_begin_ : 0;
       gather(in, begin,
-             std::min<std::int64_t>({end + ahead, begin + tuning::window_entries, in.a.nnz}));
+             std::min<std::int64_t>({end + ahead, begin + tuning::window_entries, in.a.nnz}),
+             scattered);
     }
     const int products = starts_[end - first_] - starts_[begin - first_];
     if (products > tuning::most_sorted_keys) return -1;
@@ -59,14 +60,14 @@ class TinyRows<Avx512> : private Avx512 {
   /// Makes the keys of entries from `begin` up to `stop`, as far as they fit, regardless of rows.
   template <class Offset, class Ordinal>
   WEFT_AVX512 void gather(const Operands<Offset, Ordinal>& in, std::int64_t begin,
-                          std::int64_t stop) {
+                          std::int64_t stop, bool scattered) {
     const RawPattern<Offset, Ordinal> a = in.a;
     const RawPattern<Offset, Ordinal> b = in.b;
-    const bool scattered = in.scattered;
+
     std::int64_t used = 0;
     std::int64_t entry = begin;
     for (; entry < stop; ++entry) {
-      if (scattered) prefetch_ahead(a, entry, b.row_map, b.entries);
+      if (scattered) prefetch_picked(a, entry, b.row_map, b.entries);
       const Offset* row = b.row_map + a.entries[entry];
       const Ordinal* from = b.entries + row[0];
       const std::int64_t count = row[1] - row[0];
@@ -74,6 +75,7 @@ class TinyRows<Avx512> : private Avx512 {
       const __m512i source = _mm512_and_si512(all(entry), all(sources - 1));
       std::int64_t i = 0;
       do {
+        prefetch_onward(from + i);
         const __m512i columns = load(from + i, first(count - i));
         store(keys_ + used + i,
               _mm512_or_si512(_mm512_slli_epi32(columns, tuning::source_bits), source));

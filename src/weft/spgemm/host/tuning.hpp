@@ -91,6 +91,12 @@ constexpr std::size_t unquestioned_bytes = std::size_t(16) << 20;
 
 /// A smaller B stays in the second cache.
 constexpr std::int64_t least_prefetched_entries = 200'000;
+/// Entries of each chunk that are sampled, and the share of jumps among them from which the misses
+/// cost more than the dozen instructions that prefetching adds to every entry.
+constexpr std::int64_t scatter_sample_entries = 256;
+constexpr double least_scattered_share = 0.08;
+/// How far ahead rows picked in order are fetched: several rows, and little of the first cache.
+constexpr std::size_t onward_bytes = 1024;
 /// Entries of A between a prefetch and its use: about one memory latency of short rows.
 constexpr int prefetch_distance = 12;
 

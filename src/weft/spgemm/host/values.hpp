@@ -14,11 +14,15 @@ struct HostValues {
   Scalar* c_values;
   host::Plan plan;
   host::Isa isa;
+  /// The cache lines of an average row of B, up to a few.
+  int b_row_lines = int(std::min<std::int64_t>(
+      b.pattern.nnz / b.pattern.num_rows * std::int64_t(sizeof(Scalar)) / 64 + 1, 12));
 
   static bool takes_masks();
 
   /// A host::RowFiller.
-  void operator()(std::int64_t begin, std::int64_t end, host::WordTable<Ordinal>& table) const;
+  void operator()(std::int64_t begin, std::int64_t end, bool scattered,
+                  host::WordTable<Ordinal>& table) const;
 };
 
 }  // namespace weft::detail

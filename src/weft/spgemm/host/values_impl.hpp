@@ -25,17 +25,17 @@ void add_product(Scalar& sum, const Scalar& x, const Scalar& y) {
 
 /// Adds each product of a row to sums[slot_of(its entry of B)].
 template <class Ops, class Scalar, class Offset, class Ordinal, class SlotOf>
-void scatter_row(const HostValues<Scalar, Offset, Ordinal>& in, std::int64_t row, bool by_column,
-                 SlotOf slot_of) {
+void scatter_row(const HostValues<Scalar, Offset, Ordinal>& in, std::int64_t row, bool scattered,
+                 bool by_column, SlotOf slot_of) {
   const RawCsr<Scalar, Offset, Ordinal> a = in.a;
   const RawCsr<Scalar, Offset, Ordinal> b = in.b;
-  const bool scattered = in.plan.scattered;
+
   Scalar* sums = in.c_values + in.c.row_map[row];
   std::fill(sums, in.c_values + in.c.row_map[row + 1], Scalar());
   for (std::int64_t k = a.pattern.row_map[row], stop = a.pattern.row_map[row + 1]; k < stop; ++k) {
     if (scattered) {
-      prefetch_ahead(a.pattern, k, b.pattern.row_map, b.values);
-      if (by_column) prefetch_ahead(a.pattern, k, b.pattern.row_map, b.pattern.entries);
+      prefetch_picked(a.pattern, k, b.pattern.row_map, b.values);
+      if (by_column) prefetch_picked(a.pattern, k, b.pattern.row_map, b.pattern.entries);
     }
     const Scalar factor = a.values[k];
     const Offset* picked = b.pattern.row_map + a.pattern.entries[k];
@@ -46,20 +46,22 @@ void scatter_row(const HostValues<Scalar, Offset, Ordinal>& in, std::int64_t row
 }
 
 template <class Ops, class Slot, class Scalar, class Offset, class Ordinal>
-void fill_by_slots(const HostValues<Scalar, Offset, Ordinal>& in, std::int64_t row) {
+void fill_by_slots(const HostValues<Scalar, Offset, Ordinal>& in, std::int64_t row,
+                   bool scattered) {
   const auto* slots = reinterpret_cast<const Slot*>(in.plan.maps[row]);
-  scatter_row<Ops>(in, row, false, [slots](std::int64_t) mutable { return *slots++; });
+  scatter_row<Ops>(in, row, scattered, false, [slots](std::int64_t) mutable { return *slots++; });
 }
 
 template <class Ops, class Scalar, class Offset, class Ordinal>
-void fill_by_rank(const HostValues<Scalar, Offset, Ordinal>& in, std::int64_t row,
+void fill_by_rank(const HostValues<Scalar, Offset, Ordinal>& in, std::int64_t row, bool scattered,
                   WordTable<Ordinal>& table) {
   const std::int64_t count = in.c.row_map[row + 1] - in.c.row_map[row];
   if (table.empty()) table.load(in.c.entries + in.c.row_map[row], count);
   table.find([&](const auto finder) {
-    scatter_row<Ops>(in, row, true, [finder, columns = in.b.pattern.entries](std::int64_t l) {
-      return finder.slot(columns[l] >> 5, 1U << (columns[l] & 31));
-    });
+    scatter_row<Ops>(in, row, scattered, true,
+                     [finder, columns = in.b.pattern.entries](std::int64_t l) {
+                       return finder.slot(columns[l] >> 5, 1U << (columns[l] & 31));
+                     });
   });
   table.clear();
 }
@@ -73,13 +75,14 @@ bool HostValues<Scalar, Offset, Ordinal>::takes_masks() {
 
 template <class Scalar, class Offset, class Ordinal>
 void HostValues<Scalar, Offset, Ordinal>::operator()(std::int64_t begin, std::int64_t end,
+                                                     bool scattered,
                                                      host::WordTable<Ordinal>& table) const {
   using host::Method;
   for (std::int64_t row = begin; row < end;) {
     const Method method = plan.rows != nullptr ? plan.rows[row].method : Method::ranked;
     if constexpr (host::has_mask_kernel<Scalar>) {
       if (method == Method::masks) {
-        row = host::MaskedValues<Scalar, Offset, Ordinal>::fill(*this, row, end);
+        row = host::MaskedValues<Scalar, Offset, Ordinal>::fill(*this, row, end, scattered);
         continue;
       }
     }
@@ -87,11 +90,11 @@ void HostValues<Scalar, Offset, Ordinal>::operator()(std::int64_t begin, std::in
       // These loops gain nothing from wider vectors.
       host::with_ops<host::Isa::avx2>(isa, [&]<class Ops>(Ops) {
         if (method == Method::narrow_slots) {
-          Ops::call([=, this] { host::fill_by_slots<Ops, std::uint16_t>(*this, row); });
+          Ops::call([=, this] { host::fill_by_slots<Ops, std::uint16_t>(*this, row, scattered); });
         } else if (method == Method::wide_slots) {
-          Ops::call([=, this] { host::fill_by_slots<Ops, std::uint32_t>(*this, row); });
+          Ops::call([=, this] { host::fill_by_slots<Ops, std::uint32_t>(*this, row, scattered); });
         } else {
-          Ops::call([&] { host::fill_by_rank<Ops>(*this, row, table); });
+          Ops::call([&] { host::fill_by_rank<Ops>(*this, row, scattered, table); });
         }
       });
     }
