@@ -6,10 +6,12 @@
 #include <limits>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #ifdef __linux__
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/sysinfo.h>
 #endif
 
 namespace weft::detail {
@@ -18,13 +20,19 @@ namespace weft::detail {
 
 namespace {
 
+constexpr const char* group_limit = "/sys/fs/cgroup/memory.max";
+
 /// The number after the word `key` in a file, or the file's first number if there is no key.
-std::optional<std::size_t> read_number(const char* path, const std::string& key = {}) {
-  std::ifstream file(path);
-  for (std::string word; word != key && file >> word;) {
+std::optional<std::size_t> read_number(const char* path, std::string_view key = {}) noexcept {
+  try {
+    std::ifstream file(path);
+    std::string word;
+    while (word != key && file >> word) continue;
+    std::size_t number = 0;
+    return file >> number ? std::optional(number) : std::nullopt;
+  } catch (const std::exception&) {
+    return 0;  // Not even a file buffer was to be had.
   }
-  std::size_t number = 0;
-  return file >> number ? std::optional(number) : std::nullopt;
 }
 
 }  // namespace
@@ -43,20 +51,23 @@ std::size_t spare_host_memory() noexcept {
   const auto respect = [&](std::size_t limit, std::size_t used) {
     spare = std::min(spare, limit - std::min(limit, used));
   };
-  try {
-    if (const auto free = read_number("/proc/meminfo", "MemAvailable:")) spare = *free * kibibyte;
-    if (const auto limit = read_number("/sys/fs/cgroup/memory.max")) {
-      respect(*limit, read_number("/sys/fs/cgroup/memory.stat", "anon").value_or(0));
-    }
-    rlimit addresses{};
-    if (getrlimit(RLIMIT_AS, &addresses) == 0 && addresses.rlim_cur != RLIM_INFINITY) {
-      respect(addresses.rlim_cur,
-              read_number("/proc/self/status", "VmSize:").value_or(0) * kibibyte);
-    }
-  } catch (const std::exception&) {
-    return 0;  // Not even a file buffer was to be had.
+  if (const auto free = read_number("/proc/meminfo", "MemAvailable:")) spare = *free * kibibyte;
+  if (const auto limit = read_number(group_limit)) {
+    respect(*limit, read_number("/sys/fs/cgroup/memory.stat", "anon").value_or(0));
+  }
+  rlimit addresses{};
+  if (getrlimit(RLIMIT_AS, &addresses) == 0 && addresses.rlim_cur != RLIM_INFINITY) {
+    respect(addresses.rlim_cur, read_number("/proc/self/status", "VmSize:").value_or(0) * kibibyte);
   }
   return spare;
+}
+
+std::size_t total_host_memory() noexcept {
+  struct sysinfo machine {};
+  if (sysinfo(&machine) != 0) return std::numeric_limits<std::size_t>::max();
+  const std::size_t memory = machine.totalram * machine.mem_unit;
+  return std::min(memory, read_number(group_limit).value_or(memory)) +
+         machine.totalswap * machine.mem_unit;
 }
 
 #else
@@ -64,6 +75,10 @@ std::size_t spare_host_memory() noexcept {
 void advise_huge_pages(void*, std::size_t) noexcept {}
 
 std::size_t spare_host_memory() noexcept {
+  return std::numeric_limits<std::size_t>::max();
+}
+
+std::size_t total_host_memory() noexcept {
   return std::numeric_limits<std::size_t>::max();
 }
 

@@ -21,4 +21,8 @@ T* prefer_huge_pages(T* data, std::int64_t length) {
 /// largest size where that is unknown. An allocation that succeeds proves no such thing.
 std::size_t spare_host_memory() noexcept;
 
+/// The most that this process could ever touch, swap included; the largest size where that is
+/// unknown.
+std::size_t total_host_memory() noexcept;
+
 }  // namespace weft::detail

@@ -60,7 +60,7 @@ class HostSpgemm final : public SpgemmKernels<Space, Scalar, Offset, Ordinal> {
                 Result<Offset, Ordinal>& c) override {
     const SpaceWorkers workers(exec);
     const auto [row_map, entries] = allocate_pattern(exec, workers, a, b, c);
-    planner_.plan(workers, row_map, entries, std::size_t(c.pattern().nnz) * sizeof(Scalar));
+    planner_.plan(workers, row_map, entries);
   }
 
   void numeric(const Space& exec, const Csr& a, const Csr& b, const Pattern& c,
@@ -82,8 +82,23 @@ class HostSpgemm final : public SpgemmKernels<Space, Scalar, Offset, Ordinal> {
     Offset* row_map = allocate(std::int64_t(a.num_rows) + 1, [&] { return c.allocate_row_map(); });
     const std::int64_t nnz = planner_.count(workers, row_map);
     c.check_fits(nnz);
-    planner_.make_room(std::size_t(nnz) * (sizeof(Ordinal) + sizeof(Scalar)), false);
+    planner_.make_room(checked_bytes(nnz));
     return {row_map, allocate(nnz, [&] { return c.allocate_entries(nnz); })};
+  }
+
+  /// What C's entries and values take. The system may well promise more than it has, and then end
+  /// the process.
+  static std::size_t checked_bytes(std::int64_t nnz) {
+    constexpr std::size_t entry_bytes = sizeof(Ordinal) + sizeof(Scalar);
+    if (std::size_t(nnz) > host::tuning::unquestioned_bytes &&
+        std::size_t(nnz) > total_host_memory() / entry_bytes) {
+      throw Error(ErrorCode::out_of_memory, "the result has " + with_commas(nnz) + " entries of " +
+                                                std::to_string(entry_bytes) +
+                                                " bytes, but there are only " +
+                                                with_commas(std::int64_t(total_host_memory())) +
+                                                " bytes of memory; compute fewer rows at a time");
+    }
+    return std::size_t(nnz) * entry_bytes;
   }
 
   /// An array of C comes before any workspace that merely saves time.
@@ -93,7 +108,7 @@ class HostSpgemm final : public SpgemmKernels<Space, Scalar, Offset, Ordinal> {
     try {
       array = attempt();
     } catch (const Error&) {
-      if (!planner_.make_room(0, true)) throw;
+      if (!planner_.shed()) throw;
       array = attempt();
     }
     return prefer_huge_pages(array, length);

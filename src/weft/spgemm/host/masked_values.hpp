@@ -107,7 +107,7 @@ class MaskedValues {
     const Offset* a_row_map = in.a.pattern.row_map;
     const RowPlan* plans = in.plan.rows;
     const Scalar* cursors[tuning::most_masked_entries];
-    
+
     while (row < end && plans[row].method == Method::masks) {
       const std::int64_t begin = a_row_map[row];
       const Row r{in.a.values + begin, a_row_map[row + 1] - begin, in.plan.maps[row],
@@ -131,9 +131,11 @@ class MaskedValues {
             r, 0, [&](std::int64_t k, int, int vectors) { return start_of(k, (vectors + 2) / 3); });
       } else {
         for (std::int64_t k = 0; k < r.length; ++k) cursors[k] = start_of(k, in.b_row_lines);
-        if (rows == 1) all_strips<1>(r, cursors);
-        if (rows == 2) all_strips<2>(r, cursors);
-        if (rows == 3) all_strips<3>(r, cursors);
+        for (int line = 0; line * 64 < r.length * mask_stride(r.count) && line < 8; ++line)
+          prefetch_onward(r.masks, line);
+
+        const auto kernel = rows == 1 ? all_strips<1> : rows == 2 ? all_strips<2> : all_strips<3>;
+        kernel(r.factors, r.length, r.masks, r.sums, r.count, cursors);
       }
       row += rows;
     }
@@ -150,9 +152,12 @@ class MaskedValues {
     std::int64_t count;
   };
 
+  /// Takes the row in registers: a copy through memory would wait for all earlier stores to C.
   template <int Rows>
-  WEFT_AVX512 __attribute__((noinline, flatten)) static void all_strips(const Row r,
-                                                                        const Scalar** cursors) {
+  WEFT_AVX512 __attribute__((noinline, flatten)) static void all_strips(
+      const Scalar* factors, std::int64_t length, const std::byte* masks, Scalar* sums,
+      std::int64_t count, const Scalar** cursors) {
+    const Row r{factors, length, masks, sums, count};
     const auto advance = [cursors](std::int64_t k, int taken, int) {
       return std::exchange(cursors[k], cursors[k] + taken);
     };
@@ -208,6 +213,7 @@ class MaskedValues {
     for (int i = 0; i < Rows; ++i) {
 #pragma GCC unroll 8
       for (int v = 0; v < Vectors; ++v) {
+        prefetch_onward(r.sums + i * r.count + slot + v * width);
         Lanes::store(r.sums + i * r.count + slot + v * width, Lanes::lanes(slots >> (v * width)),
                      sums[i][v]);
       }

@@ -26,6 +26,12 @@ constexpr std::int64_t mask_stride(std::int64_t count) {
   return std::int64_t(std::uint64_t(count + 7) / 8);
 }
 
+/// A row of C without gaps, such as a full one, needs neither map nor table.
+template <class Ordinal>
+bool is_unbroken(const Ordinal* columns, std::int64_t count) {
+  return columns[count - 1] - columns[0] == count - 1;
+}
+
 struct RowPlan {
   Method method;
   bool repeats;  ///< The row of A has the same columns as the one before.

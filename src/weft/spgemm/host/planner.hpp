@@ -25,16 +25,17 @@ class HostPlanner {
   /// Returns C's number of entries. `row_map` is complete only after write() or plan().
   std::int64_t count(const host::Workers& workers, Offset* row_map);
 
-  /// Frees all that merely saves time if the machine could not hold `bytes` beside it, or if an
-  /// allocation `failed`. True if it freed anything.
-  bool make_room(std::size_t bytes, bool failed);
+  /// Leaves room for the `bytes` that C's arrays will take.
+  void make_room(std::size_t bytes);
+
+  /// Frees all that merely saves time. Not for use after plan(). True if there was any.
+  bool shed() noexcept;
 
   void write(const host::Workers& workers, Offset* row_map, Ordinal* entries,
              const host::RowFiller<Ordinal>& fill);
 
-  /// Leaves room for `value_bytes`, and frees all that refill() does not need.
-  void plan(const host::Workers& workers, Offset* row_map, Ordinal* entries,
-            std::size_t value_bytes);
+  /// Frees all that refill() does not need.
+  void plan(const host::Workers& workers, Offset* row_map, Ordinal* entries);
 
   void refill(const host::Workers& workers, const host::RowFiller<Ordinal>& fill);
 
@@ -46,7 +47,7 @@ class HostPlanner {
   template <class Survey>
   void share_out(const host::Workers& workers, const Survey& survey);
   void take_row_records(std::int64_t products);
-  void drop_optional() noexcept;
+
   void write_rows(const host::Workers& workers, Offset* row_map, Ordinal* entries,
                   const host::RowFiller<Ordinal>* fill);
 
@@ -57,7 +58,7 @@ class HostPlanner {
   Arena needed_;   // Chunks and tables.
   Arena records_;  // The plan's arrays.
   Arena passing_;  // All else that ends with the second pass.
-  std::mutex guard_;
+  host::Headroom headroom_;
   host::Pool column_pool_;
   host::Pool map_pool_;
 
@@ -67,9 +68,9 @@ class HostPlanner {
   std::span<host::Model<Ordinal>> twins_;  // An equal share for each worker.
   std::span<host::Chunk> chunks_;          // In row order, except that the heaviest rows lead.
   std::span<Table> tables_;                // One for each worker, to fit chunks from its first on.
+  std::span<host::TaskQueue::Range> ranges_;
   host::Plan plan_;
   host::KeptRows<Ordinal> kept_;
-  std::int64_t entries_ = 0;
 };
 
 }  // namespace weft::detail

@@ -2,7 +2,6 @@
 // else is taken if there is room, and a row without it is found again and ranked.
 #pragma once
 
-#include <weft/core/host_memory.hpp>
 #include <weft/spgemm/host/planner.hpp>
 #include <weft/spgemm/host/row_passes.hpp>
 #include <weft/spgemm/host/survey.hpp>
@@ -19,11 +18,13 @@ HostPlanner<Offset, Ordinal>::HostPlanner(MemoryLedger& ledger, host::Isa isa, b
       needed_(ledger, "weft::spgemm::tables"),
       records_(ledger, "weft::spgemm::plan"),
       passing_(ledger, "weft::spgemm::workspace"),
-      column_pool_(ledger, "weft::spgemm::columns", guard_),
-      map_pool_(ledger, "weft::spgemm::maps", guard_) {}
+      headroom_(ledger),
+      column_pool_(ledger, "weft::spgemm::columns", headroom_),
+      map_pool_(ledger, "weft::spgemm::maps", headroom_) {}
 
 template <class Offset, class Ordinal>
-void HostPlanner<Offset, Ordinal>::drop_optional() noexcept {
+bool HostPlanner<Offset, Ordinal>::shed() noexcept {
+  const std::size_t held = ledger_.held();
   records_.clear();
   passing_.clear();
   column_pool_.clear();
@@ -34,6 +35,7 @@ void HostPlanner<Offset, Ordinal>::drop_optional() noexcept {
   twins_ = {};
   plan_ = {};
   kept_ = {};
+  return ledger_.held() < held;
 }
 
 template <class Offset, class Ordinal>
@@ -50,14 +52,15 @@ bool HostPlanner<Offset, Ordinal>::survey(const host::Workers& workers, const Pa
       64 * (std::size_t(a.num_rows) + std::size_t(b.num_rows)) +
       std::size_t(workers.concurrency()) * Table::Size::direct(b.num_cols, b.nnz).bytes();
   if (budget != std::numeric_limits<std::size_t>::max()) {
-    drop_optional();
+    shed();
     needed_.clear();
   }
+  headroom_.begin_product();
   needed_.rewind();
   records_.rewind();
   passing_.rewind();
 
-  const host::Survey<Offset, Ordinal> survey(workers, isa_, a, b, passing_,
+  const host::Survey<Offset, Ordinal> survey(workers, isa_, a, b, passing_, headroom_,
                                              fits_lanes && budget >= comfortable);
   if (!survey.valid) return false;
   operands_ = {.a = a,
@@ -67,7 +70,7 @@ bool HostPlanner<Offset, Ordinal>::survey(const host::Workers& workers, const Pa
                .blocked = survey.is_blocked(),
                .masks_allowed = masks_allowed_ && survey.is_sorted() && isa_ == host::Isa::avx512};
   share_out(workers, survey);
-  operands_.packed = survey.pack(workers, passing_);
+  operands_.packed = survey.pack(workers, passing_, headroom_);
   take_row_records(survey.products);
   return true;
 }
@@ -103,15 +106,17 @@ void HostPlanner<Offset, Ordinal>::share_out(const host::Workers& workers, const
                                                                 first[worker].row_products);
   };
   for (;;) {
-    std::size_t bytes = Arena::bytes_for<Table>(count);
+    std::size_t bytes =
+        Arena::bytes_for<Table>(count) + Arena::bytes_for<host::TaskQueue::Range>(count);
     for (std::int64_t worker = 0; worker < count; ++worker) bytes += size_of(worker).bytes();
     if (lean && count == 1) {
       needed_.reserve(bytes);
       break;
     }
-    if (host::reserve_if_spare(needed_, bytes)) break;
+    if (headroom_.reserve(needed_, bytes)) break;
     if (std::exchange(lean, true)) count = (count + 1) / 2;
   }
+  ranges_ = {needed_.take<host::TaskQueue::Range>(count), std::size_t(count)};
   tables_ = {needed_.take<Table>(count), std::size_t(count)};
   for (std::int64_t worker = 0; worker < count; ++worker) {
     std::construct_at(tables_.data() + worker, size_of(worker), needed_);
@@ -126,10 +131,10 @@ void HostPlanner<Offset, Ordinal>::take_row_records(std::int64_t products) {
   kept_ = {};
   twins_ = {};
   if (products >= host::tuning::least_products_per_planned_row * rows &&
-      host::reserve_if_spare(records_, Arena::bytes_for<host::RowPlan>(rows) +
-                                           Arena::bytes_for<const std::byte*>(rows)) &&
-      host::reserve_if_spare(
-          passing_, Arena::bytes_for<const Ordinal*>(rows) + Arena::bytes_for<Ordinal>(rows))) {
+      headroom_.reserve(records_, Arena::bytes_for<host::RowPlan>(rows) +
+                                      Arena::bytes_for<const std::byte*>(rows)) &&
+      headroom_.reserve(passing_,
+                        Arena::bytes_for<const Ordinal*>(rows) + Arena::bytes_for<Ordinal>(rows))) {
     plan_.rows = records_.take<host::RowPlan>(rows);
     plan_.maps = records_.take<const std::byte*>(rows);
     kept_ = {passing_.take<const Ordinal*>(rows), passing_.take<Ordinal>(rows)};
@@ -137,7 +142,7 @@ void HostPlanner<Offset, Ordinal>::take_row_records(std::int64_t products) {
 
   const std::int64_t remembered = workers * host::rows_to_remember(rows / workers);
   if (operands_.shapes != nullptr &&
-      host::reserve_if_spare(passing_, Arena::bytes_for<host::Model<Ordinal>>(remembered))) {
+      headroom_.reserve(passing_, Arena::bytes_for<host::Model<Ordinal>>(remembered))) {
     twins_ = {passing_.take<host::Model<Ordinal>>(remembered), std::size_t(remembered)};
   }
 
@@ -153,56 +158,52 @@ void HostPlanner<Offset, Ordinal>::take_row_records(std::int64_t products) {
 
 template <class Offset, class Ordinal>
 std::int64_t HostPlanner<Offset, Ordinal>::count(const host::Workers& workers, Offset* row_map) {
-  host::TaskQueue queue(int(tables_.size()), std::int64_t(chunks_.size()));
+  const host::TaskQueue queue(ranges_, std::ssize(chunks_));
   workers.run("weft::spgemm::count", int(tables_.size()), [&](int worker) {
     const std::size_t share = twins_.size() / tables_.size();
     const auto twins = twins_.subspan(std::size_t(worker) * share, share);
     host::with_ops(isa_, [&]<class Ops>(Ops) {
       host::CountPass<Ops, Offset, Ordinal> pass(operands_, tables_[std::size_t(worker)], plan_,
                                                  kept_, twins, column_pool_, map_pool_);
-      queue.drain(worker, [&](std::int64_t task) {
-        Ops::call([&] { pass.run(chunks_[std::size_t(task)], row_map); });
-      });
+      queue.drain(worker,
+                  [&](std::size_t task) { Ops::call([&] { pass.run(chunks_[task], row_map); }); });
     });
   });
 
   // Each chunk's end gets its final offset. The leading chunks are merged back into row order.
   const auto leading = chunks_.first(tables_.size());
   auto following = leading.end();
-  entries_ = 0;
+  std::int64_t entries = 0;
   row_map[0] = 0;
   for (std::int64_t row = 0; row < operands_.a.num_rows;) {
     const auto starts_here = [&](const host::Chunk& chunk) { return chunk.begin == row; };
     const host::Chunk& chunk = following != chunks_.end() && starts_here(*following)
                                    ? *following++
                                    : *std::find_if(leading.begin(), leading.end(), starts_here);
-    entries_ += chunk.entries;
+    entries += chunk.entries;
     row = chunk.end;
-    row_map[row] = Offset(entries_);
+    row_map[row] = Offset(entries);
   }
-  return entries_;
+  return entries;
 }
 
 template <class Offset, class Ordinal>
-bool HostPlanner<Offset, Ordinal>::make_room(std::size_t bytes, bool failed) {
-  const std::size_t held = ledger_.held();
-  if (failed || (held > host::tuning::unquestioned_bytes && bytes > spare_host_memory())) {
-    drop_optional();
-  }
-  return ledger_.held() < held;
+void HostPlanner<Offset, Ordinal>::make_room(std::size_t bytes) {
+  headroom_.promise(bytes);
+  if (!headroom_.suffices()) shed();
 }
 
 template <class Offset, class Ordinal>
 void HostPlanner<Offset, Ordinal>::write_rows(const host::Workers& workers, Offset* row_map,
                                               Ordinal* entries,
                                               const host::RowFiller<Ordinal>* fill) {
-  host::TaskQueue queue(int(tables_.size()), std::int64_t(chunks_.size()));
+  const host::TaskQueue queue(ranges_, std::ssize(chunks_));
   workers.run("weft::spgemm::write", int(tables_.size()), [&](int worker) {
     host::with_ops(isa_, [&]<class Ops>(Ops) {
       host::WritePass<Ops, Offset, Ordinal> pass(operands_, tables_[std::size_t(worker)], plan_,
                                                  kept_, map_pool_);
-      queue.drain(worker, [&](std::int64_t task) {
-        Ops::call([&] { pass.run(chunks_[std::size_t(task)], row_map, entries, fill); });
+      queue.drain(worker, [&](std::size_t task) {
+        Ops::call([&] { pass.run(chunks_[task], row_map, entries, fill); });
       });
     });
   });
@@ -216,8 +217,7 @@ void HostPlanner<Offset, Ordinal>::write(const host::Workers& workers, Offset* r
 
 template <class Offset, class Ordinal>
 void HostPlanner<Offset, Ordinal>::plan(const host::Workers& workers, Offset* row_map,
-                                        Ordinal* entries, std::size_t value_bytes) {
-  map_pool_.leave_room(value_bytes + std::size_t(entries_) * sizeof(Ordinal));
+                                        Ordinal* entries) {
   write_rows(workers, row_map, entries, nullptr);
   passing_.clear();
   column_pool_.clear();
@@ -227,10 +227,10 @@ void HostPlanner<Offset, Ordinal>::plan(const host::Workers& workers, Offset* ro
 template <class Offset, class Ordinal>
 void HostPlanner<Offset, Ordinal>::refill(const host::Workers& workers,
                                           const host::RowFiller<Ordinal>& fill) {
-  host::TaskQueue queue(int(tables_.size()), std::int64_t(chunks_.size()));
+  const host::TaskQueue queue(ranges_, std::ssize(chunks_));
   workers.run("weft::spgemm::numeric", int(tables_.size()), [&](int worker) {
-    queue.drain(worker, [&](std::int64_t task) {
-      const host::Chunk& chunk = chunks_[std::size_t(task)];
+    queue.drain(worker, [&](std::size_t task) {
+      const host::Chunk& chunk = chunks_[task];
       fill(chunk.begin, chunk.end, chunk.scattered, tables_[std::size_t(worker)]);
     });
   });

@@ -7,19 +7,26 @@
 
 namespace weft::detail::host {
 
-bool reserve_if_spare(Arena& arena, std::size_t bytes, std::size_t promised) {
-  const std::size_t total = arena.ledger().held() + bytes;
-  if (total > tuning::unquestioned_bytes && bytes > tuning::unquestioned_bytes / 4 &&
-      total + bytes + promised > spare_host_memory()) {
-    return false;
-  }
-  return arena.try_reserve(bytes);
+bool Headroom::allows(std::size_t touched) {
+  if (ledger_.held() <= tuning::unquestioned_bytes) return true;
+  if (!room_) room_ = touched + std::min(spare_host_memory(), ~touched);
+  return 2 * ledger_.held() + promised_ <= *room_;
+}
+
+bool Headroom::reserve(Arena& arena, std::size_t bytes) {
+  const std::size_t held = ledger_.held();
+  const Arena::Mark mark = arena.mark();
+  if (!arena.try_reserve(bytes)) return false;
+  if (ledger_.held() <= held || allows(held)) return true;
+  arena.rewind(mark);
+  arena.trim();
+  return false;
 }
 
 void Pool::open(std::size_t expected_bytes, int workers) {
   arena_.rewind();
   rest_ = {};
-  promised_ = 0;
+
   // Several slabs for each worker, however small the product or the budget.
   const std::size_t share =
       std::min(expected_bytes, arena_.ledger().available()) / 4 / std::size_t(workers);
@@ -38,7 +45,7 @@ void Pool::clear() noexcept {
 bool Pool::add_block(std::size_t least_bytes) {
   for (std::size_t bytes = std::max(block_bytes_, least_bytes); bytes >= least_bytes;
        bytes = bytes / 2 / Arena::alignment * Arena::alignment) {
-    if (!reserve_if_spare(arena_, bytes, promised_)) {
+    if (!headroom_.reserve(arena_, bytes)) {
       if (bytes <= arena_.ledger().available()) break;  // The machine is short, not the budget.
       continue;
     }
@@ -51,7 +58,7 @@ bool Pool::add_block(std::size_t least_bytes) {
 
 std::span<std::byte> Pool::take_slab(std::size_t bytes) {
   if (exhausted_) return {};
-  const std::scoped_lock lock(guard_);
+  const std::scoped_lock lock(headroom_.guard);
   // A large request gets room for a few like it, so that the ends of slabs waste little.
   const std::size_t least = Arena::bytes_for<std::byte>(std::int64_t(bytes));
   const std::size_t wanted = std::max(slab_bytes_, 8 * least);

@@ -3,28 +3,55 @@
 #pragma once
 
 #include <weft/core/memory.hpp>
+#include <weft/spgemm/host/prefetch.hpp>
 
 #include <atomic>
 #include <mutex>
+#include <optional>
 #include <span>
 
 namespace weft::detail::host {
 
-/// Reserves `bytes` in the arena, unless the ledger would then hold more than the machine has left
-/// after `promised` further bytes.
-bool reserve_if_spare(Arena& arena, std::size_t bytes, std::size_t promised = 0);
+/// Decides, for one product, how much of the machine's memory its arenas may take: half of what was
+/// to spare, after what is promised to others. It asks the system once, and only for large sums.
+class Headroom {
+ public:
+  explicit Headroom(MemoryLedger& ledger) : ledger_(ledger) {}
+
+  void begin_product() {
+    room_.reset();
+    promised_ = 0;
+  }
+
+  /// Leaves room from now on for this much memory that others are yet to touch.
+  void promise(std::size_t bytes) { promised_ = bytes; }
+
+  /// Whether what is held now is within the share.
+  bool suffices() { return allows(ledger_.held()); }
+
+  /// Arena::try_reserve, within the share.
+  bool reserve(Arena& arena, std::size_t bytes);
+
+  /// To be locked by a worker that uses the ledger.
+  std::mutex guard;
+
+ private:
+  bool allows(std::size_t touched);
+
+  MemoryLedger& ledger_;
+  std::optional<std::size_t> room_;
+  std::size_t promised_ = 0;
+};
 
 /// An arena that workers draw on while they run, since what they will keep is not known before.
 class Pool {
  public:
-  /// `guard` is shared by all pools of one ledger.
-  Pool(MemoryLedger& ledger, const char* label, std::mutex& guard)
-      : arena_(ledger, label), guard_(guard) {}
+  Pool(MemoryLedger& ledger, const char* label, Headroom& headroom)
+      : arena_(ledger, label), headroom_(headroom) {}
 
   /// Starts afresh, in the blocks of the last use.
   void open(std::size_t expected_bytes, int workers);
-  /// Leaves room from now on for this much memory that others are yet to touch.
-  void leave_room(std::size_t bytes) { promised_ = bytes; }
+
   void trim() noexcept { arena_.trim(); }
   void clear() noexcept;
 
@@ -35,11 +62,10 @@ class Pool {
   bool add_block(std::size_t least_bytes);
 
   Arena arena_;
-  std::mutex& guard_;
+  Headroom& headroom_;
   std::span<std::byte> rest_;
   std::size_t block_bytes_ = 0;
   std::size_t slab_bytes_ = 0;
-  std::size_t promised_ = 0;
   std::atomic<bool> exhausted_ = true;
 };
 
@@ -61,6 +87,7 @@ class PoolWriter {
       next_ = slab.data();
       end_ = next_ + slab.size();
     }
+    for (int line = 0; line < (sizeof(T) == 1 ? 3 : 5); ++line) prefetch_onward(next_, line);
     return reinterpret_cast<T*>(next_);
   }
 

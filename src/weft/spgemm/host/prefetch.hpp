@@ -41,7 +41,8 @@ __attribute__((always_inline)) inline void prefetch_picked(const RawPattern<Offs
   __builtin_prefetch(row_map + a.entries[entry + 2 * distance]);
   const Offset* row = row_map + a.entries[entry + distance];
   const std::int64_t begin = row[0];
-  const std::int64_t last = std::max<std::int64_t>(row[1] - 1, begin);
+  // A masked load waits for a whole vector's lines, even those past the row.
+  const std::int64_t last = std::min<std::int64_t>(row[1] + line - 1, row_map[a.num_cols]);
   for (std::int64_t i = 0; i < (sizeof(T) > 4 ? 4 : 3); ++i) {
     __builtin_prefetch(data + std::min(begin + i * line, last));
   }

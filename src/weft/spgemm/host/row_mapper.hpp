@@ -24,6 +24,7 @@ class RowMapper {
   std::int64_t select(std::int64_t begin, std::int64_t end) {
     begin_ = begin;
     end_ = end;
+    gathered_ = nullptr;
     return products_ = count_products(operands_, begin, end);
   }
 
@@ -31,7 +32,6 @@ class RowMapper {
   void mark() {
     Ops::call([this] {
       table_.begin_row(products_);
-      gathered_ = nullptr;
       for_each_batch(operands_.packed, operands_.blocked,
                      [&](int count) { table_.mark(words_, masks_, count); });
       table_.template end_row<Ops>();

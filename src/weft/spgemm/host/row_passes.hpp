@@ -51,7 +51,8 @@ class CountPass {
           count = twin->count;
           share(row, twin->row, first_column(operands_.shapes[picks[0]]) - twin->origin, false);
         } else {
-          count = describe(row, a.row_map[row], a.row_map[row + 1]);
+          count = describe(row, a.row_map[row], a.row_map[row + 1],
+                           twin != nullptr || operands_.blocked);
           if (twin != nullptr) twin->count = Ordinal(count);
         }
       }
@@ -84,7 +85,8 @@ class CountPass {
   }
 
   /// Records the row made of A's entries [begin, end), and returns its count.
-  std::int64_t describe(std::int64_t row, std::int64_t begin, std::int64_t end) {
+  std::int64_t describe(std::int64_t row, std::int64_t begin, std::int64_t end,
+                        bool may_be_shared) {
     if constexpr (Ops::has_vectors) {
       if (const int products = tiny_.select(operands_, begin, end, scattered_); products >= 0) {
         const int length = int(end - begin);
@@ -99,25 +101,25 @@ class CountPass {
         }
       }
     }
-    return Ops::call([=, this] { return describe_by_table(row, begin, end); });
+    return Ops::call([=, this] { return describe_by_table(row, begin, end, may_be_shared); });
   }
 
-  std::int64_t describe_by_table(std::int64_t row, std::int64_t begin, std::int64_t end) {
+  std::int64_t describe_by_table(std::int64_t row, std::int64_t begin, std::int64_t end,
+                                 bool may_be_shared) {
     const std::int64_t products = mapper_.select(begin, end);
     mapper_.mark();
     const std::int64_t count = table_.count_columns();
     const Method method = mapper_.method_for(count);
     const bool worth_keeping =
-        method == Method::masks
-            ? count <= tuning::most_kept_entries ||
-                  products >= tuning::least_kept_compression * count
-            : products <= tuning::least_kept_compression * tuning::most_kept_entries &&
-                  count <= tuning::most_kept_entries;
+        count <= tuning::most_kept_entries || products >= tuning::least_kept_compression * count;
     Found found;
     if (auto* columns = worth_keeping ? columns_.template room<Ordinal>(count) : nullptr) {
       columns_.template keep<Ordinal>(count);
       mapper_.rank(columns);
-      const std::byte* map = mapper_.write_map(method, count, maps_);
+      const bool worth_mapping =
+          method == Method::masks ||
+          products <= (may_be_shared ? tuning::most_shared_slots : tuning::most_kept_slots);
+      const std::byte* map = worth_mapping ? mapper_.write_map(method, count, maps_) : nullptr;
       found = {map != nullptr ? method : Method::ranked, map, columns};
     }
     table_.clear();
@@ -164,13 +166,19 @@ class WritePass {
       Ordinal* columns = entries + row_map[row];
       const std::int64_t count = row_map[row + 1] - row_map[row];
       if (kept.columns != nullptr && kept.columns[row] != nullptr) {
+        prefetch_onward(kept.columns[row]);
+        prefetch_onward(columns);
         Ops::copy_shifted(kept.columns[row], count, kept.shifts[row], columns);
       } else if (count > 0) {
-        find_again(row, columns, count, fill == nullptr);
+        find_again(row, columns, count);
+      }
+      if (fill == nullptr) {
+        if (count > 0 && is_ranked(row)) add_map(row, columns, count);
+        continue;
       }
       // A row left in the table goes at once, and must be the only one to need the table.
-      if (fill != nullptr && (row + 1 == stop || (count > 0 && is_ranked(row)) ||
-                              row_map[row + 1] - row_map[filled] >= tuning::fill_tile_entries)) {
+      if (row + 1 == stop || (count > 0 && is_ranked(row)) ||
+          row_map[row + 1] - row_map[filled] >= tuning::fill_tile_entries) {
         (*fill)(std::exchange(filled, row + 1), row + 1, chunk.scattered, table_);
       }
     }
@@ -181,18 +189,28 @@ class WritePass {
     return plan_.rows == nullptr || plan_.rows[row].method == Method::ranked;
   }
 
-  void find_again(std::int64_t row, Ordinal* columns, std::int64_t count, bool planning) {
-    if (plan_.rows != nullptr && plan_.rows[row].repeats) {
+  bool repeats(std::int64_t row) const { return plan_.rows != nullptr && plan_.rows[row].repeats; }
+
+  void find_again(std::int64_t row, Ordinal* columns, std::int64_t count) {
+    if (repeats(row)) {
       std::copy_n(columns - count, count, columns);
-      plan_.rows[row].method = plan_.rows[row - 1].method;
-      plan_.maps[row] = plan_.maps[row - 1];
       return;
     }
     mapper_.select(a_row_map_[row], a_row_map_[row + 1]);
     mapper_.mark();
     mapper_.rank(columns);
-    if (!planning) return;
-    if (plan_.rows != nullptr) {
+  }
+
+  /// Leaves the table empty.
+  void add_map(std::int64_t row, const Ordinal* columns, std::int64_t count) {
+    if (repeats(row)) {
+      plan_.rows[row].method = plan_.rows[row - 1].method;
+      plan_.maps[row] = plan_.maps[row - 1];
+    } else if (plan_.rows != nullptr && !is_unbroken(columns, count)) {
+      if (table_.empty()) {
+        mapper_.select(a_row_map_[row], a_row_map_[row + 1]);
+        table_.load(columns, count);
+      }
       const Method method = mapper_.method_for(count);
       plan_.maps[row] = mapper_.write_map(method, count, maps_);
       if (plan_.maps[row] != nullptr) plan_.rows[row].method = method;

@@ -21,39 +21,46 @@ class Survey {
  public:
   /// Its arrays come from `arena`. Unless `valid`, nothing else holds.
   Survey(const Workers& workers, Isa isa, const Pattern& a, const Pattern& b, Arena& arena,
-         bool with_shapes)
+         Headroom& headroom, bool with_shapes)
       : a_(a), b_(b) {
     if (!ends_fit(a) || !ends_fit(b)) return;
     const std::int64_t size = std::int64_t(a.nnz) + a.num_rows + b.nnz + b.num_rows;
     const int count = size < tuning::least_parallel_survey ? 1 : workers.concurrency();
     // Blocks and parts are workspace too, so a small budget gets few.
-    const auto affordable = std::int64_t(arena.ledger().available() / 16 / sizeof(Chunk)) + 1;
+    const auto affordable = std::int64_t(arena.ledger().available() / 32 / sizeof(Chunk)) + 1;
     const std::int64_t blocks = std::min<std::int64_t>(
-        {workers.concurrency() * tuning::blocks_per_worker, a.num_rows, affordable});
-    const int parts = int(std::min<std::int64_t>(count, affordable));
-    arena.reserve(Arena::bytes_for<Chunk>(blocks) + Arena::bytes_for<Part>(parts));
+        {workers.concurrency() * tuning::blocks_per_worker,
+         a.nnz / tuning::least_block_entries + count, a.num_rows, affordable});
+    const int parts =
+        int(std::min<std::int64_t>(count, std::max<std::int64_t>(blocks, affordable / 4)));
+    arena.reserve(Arena::bytes_for<Chunk>(blocks) + Arena::bytes_for<Part>(parts) +
+                  Arena::bytes_for<TaskQueue::Range>(parts));
     blocks_ = {arena.take<Chunk>(blocks), std::size_t(blocks)};
     parts_ = {arena.take<Part>(parts), std::size_t(parts)};
+    const TaskQueue queue({arena.take<TaskQueue::Range>(parts), parts_.size()},
+                          std::max<std::int64_t>(blocks, parts));
 
     const std::int64_t remembered = rows_to_remember(b.num_rows / parts);
     Model<Ordinal>* models = nullptr;
     if (with_shapes && a.nnz >= b.num_rows && b.nnz >= b.num_rows &&
-        reserve_if_spare(arena, Arena::bytes_for<Shape>(b.num_rows) +
+        headroom.reserve(arena, Arena::bytes_for<Shape>(b.num_rows) +
                                     Arena::bytes_for<Model<Ordinal>>(remembered * parts))) {
       shapes = arena.take<Shape>(b.num_rows);
       models = arena.take<Model<Ordinal>>(remembered * parts);
     }
 
     std::atomic<bool> faulty = false;
-    TaskQueue queue(parts, blocks);
+
     workers.run("weft::spgemm::survey", parts, [&](int worker) {
       with_ops(isa, [&]<class Ops>(Ops) {
         const std::span own(shapes ? models + worker * remembered : nullptr,
                             shapes ? std::size_t(remembered) : 0);
         if (!Ops::call([&] { return read_b<Ops>(worker, own); })) faulty = true;
       });
-      queue.drain(worker, [&](std::int64_t block) {
-        Chunk& rows = blocks_[std::size_t(block)];
+      queue.drain(worker, [&](std::size_t task) {
+        if (task >= blocks_.size()) return;  // A has fewer rows than there are workers.
+        const auto block = std::int64_t(task);
+        Chunk& rows = blocks_[task];
         rows = {part_begin(a.num_rows, block, blocks), part_begin(a.num_rows, block + 1, blocks)};
         if (!read_a(rows)) faulty = true;
       });
@@ -61,7 +68,10 @@ class Survey {
     if (faulty) return;
 
     valid = true;
-    for (const Chunk& block : blocks_) work += block.work;
+    for (const Chunk& block : blocks_) {
+      work += block.work;
+      heaviest_ = std::max(heaviest_, block.row_products);
+    }
     products = work - tuning::row_work * a.num_rows - tuning::entry_work * a.nnz;
     for (const Part& part : parts_) {
       whole_.words += part.words;
@@ -104,13 +114,14 @@ class Survey {
   }
 
   /// Packs B if that pays and there is room.
-  PackedRows<Offset, Ordinal> pack(const Workers& workers, Arena& arena) const {
+  PackedRows<Offset, Ordinal> pack(const Workers& workers, Arena& arena, Headroom& headroom) const {
     const std::int64_t words = whole_.words;
-    const bool regular = shapes != nullptr && double(whole_.distinct) <
-                                                  tuning::regular_shape_share * double(b_.num_rows);
+    const bool regular =
+        shapes != nullptr && heaviest_ < tuning::regular_spread * (products / a_.num_rows) &&
+        double(whole_.distinct) < tuning::regular_shape_share * double(b_.num_rows);
     if (regular || double(words) > tuning::most_packed_share * double(b_.nnz) ||
         products < tuning::least_reads_to_pack * (std::int64_t(b_.nnz) + b_.num_rows) ||
-        !reserve_if_spare(arena, Arena::bytes_for<Offset>(std::int64_t(b_.num_rows) + 1) +
+        !headroom.reserve(arena, Arena::bytes_for<Offset>(std::int64_t(b_.num_rows) + 1) +
                                      Arena::bytes_for<Ordinal>(words) +
                                      Arena::bytes_for<std::uint32_t>(words))) {
       return {b_.row_map, b_.entries, nullptr};
@@ -251,6 +262,7 @@ class Survey {
   std::span<Chunk> blocks_;
   std::span<Part> parts_;
   Part whole_;
+  std::int64_t heaviest_ = 0;
 };
 
 }  // namespace weft::detail::host

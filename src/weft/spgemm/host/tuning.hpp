@@ -14,13 +14,15 @@ constexpr std::int64_t entry_work = 4;
 /// Less work than this is done before a pool of threads has woken and met three times.
 constexpr std::int64_t least_parallel_work = 400'000;
 /// The same for the survey, counted in entries and rows of A and B.
-constexpr std::int64_t least_parallel_survey = 100'000;
+constexpr std::int64_t least_parallel_survey = 50'000;
 /// Enough chunks that the last to finish is a small share, since a product's cost varies by row.
 constexpr std::int64_t chunks_per_worker = 16;
 /// A chunk pays for a cold start on the rows of B that its neighbours have in cache.
 constexpr std::int64_t least_chunk_work = 25'000;
 /// Blocks of the survey are finer than chunks, so that few need splitting row by row.
 constexpr std::int64_t blocks_per_worker = 64;
+/// A smaller block costs more to hand out than to split.
+constexpr std::int64_t least_block_entries = 256;
 /// The survey reads this many rows of B several times over, while they are in cache.
 constexpr std::int64_t survey_tile_rows = 256;
 /// Rows with few entries in all are summed as one, which overstates a table's need a little.
@@ -39,6 +41,8 @@ constexpr int source_bits = 5;
 constexpr int batch_terms = 1024;
 /// Up to 8 million columns, a table with a cell for every word takes at most 3 MB a worker.
 constexpr std::int64_t most_direct_words = 1 << 18;
+/// Flagging a product costs as much as reading this many cells.
+constexpr std::int64_t crowded_cells_per_product = 4;
 /// Keys, and entries of A, gathered ahead for a run of tiny rows: a fraction of the first cache.
 constexpr int window_keys = 1024;
 constexpr int window_entries = 256;
@@ -56,19 +60,32 @@ constexpr std::int64_t least_reads_to_pack = 6;
 constexpr std::int64_t remembered_rows = 2048;
 /// Places tried for a row. One shape evicted spoils every twin that picks it.
 constexpr std::uint32_t search_probes = 4;
-/// A search that has this many more misses than hits gives up...
+/// A hit on a long row saves what several misses cost. On a short row it saves what one costs, and
+/// nothing if it took a hash to find.
+constexpr std::int64_t least_long_row = 8;
+constexpr int long_hit_credit = 4;
+/// A search gives up after this many misses that no hit has paid for...
 constexpr int search_patience = 64;
 /// ...for this many rows, so that it costs an irregular matrix a few percent.
 constexpr int search_pause = 1024;
-/// With this few distinct shapes in B nearly every row finds a twin, and packing B is wasted.
+/// The search is never given up for a row of B this long: it costs little beside the row's
+/// products.
+constexpr std::int64_t least_always_shaped = 24;
+/// With this few distinct shapes in B nearly every row finds a twin, and packing B is wasted...
 constexpr double regular_shape_share = 0.05;
+/// ...unless some rows, which will find none, have this many times the average's products.
+constexpr std::int64_t regular_spread = 64;
 
 // What is kept between the passes.
 
 /// A longer row of C is cheaper to find again than to store and copy...
 constexpr std::int64_t most_kept_entries = 512;
-/// ...unless it takes masks and has this many products to an entry.
+/// ...unless it has this many products to an entry.
 constexpr std::int64_t least_kept_compression = 4;
+/// Slots are stored for a single use only in rows so light that setting up a table counts...
+constexpr std::int64_t most_kept_slots = 512;
+/// ...or in rows that others may share, while the slots fit the second cache.
+constexpr std::int64_t most_shared_slots = 1 << 16;
 /// Masks serve while an entry of A has at most this many bytes of them for each of its products,
 /// plus a few that stand for the mispredicted loop over slots.
 constexpr double mask_bytes_per_product = 1.0;
@@ -85,7 +102,7 @@ constexpr std::size_t slab_bytes = std::size_t(64) << 10;
 /// A pool's blocks double up to this size, which bounds what the last one wastes.
 constexpr std::size_t largest_block_bytes = std::size_t(64) << 20;
 /// Less than this is taken without asking the system what it has to spare.
-constexpr std::size_t unquestioned_bytes = std::size_t(16) << 20;
+constexpr std::size_t unquestioned_bytes = std::size_t(32) << 20;
 
 // Prefetching.
 
@@ -98,6 +115,6 @@ constexpr double least_scattered_share = 0.08;
 /// How far ahead rows picked in order are fetched: several rows, and little of the first cache.
 constexpr std::size_t onward_bytes = 1024;
 /// Entries of A between a prefetch and its use: about one memory latency of short rows.
-constexpr int prefetch_distance = 12;
+constexpr int prefetch_distance = 20;
 
 }  // namespace weft::detail::host::tuning

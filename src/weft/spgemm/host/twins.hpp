@@ -49,12 +49,14 @@ class Models {
   template <class Matches, class Item>
   Model<Ordinal>& find(Ordinal row, const Ordinal* entries, std::int64_t length, Ordinal origin,
                        const Matches& matches, const Item& item) {
+    const bool is_long = length >= tuning::least_long_row;
     const auto accept = [&](Model<Ordinal>& model) {
-      if (model.length != length || !matches(model)) return false;
-      credit_ = std::min(credit_ + 1, 16 * tuning::search_patience);
-      return true;
+      return model.length == length && matches(model);
     };
-    if (accept(*last_->successor)) return *(last_ = last_->successor);
+    if (accept(*last_->successor)) {
+      earn(is_long ? tuning::long_hit_credit : 1);
+      return *(last_ = last_->successor);
+    }
 
     std::uint64_t sum = 0;
     for (std::int64_t i = 0; i < length; ++i) sum = std::rotl(sum, 23) + item(i) * golden_ratio;
@@ -66,15 +68,15 @@ class Models {
       if (model->length == 0) break;
       known = model->hash == hash && accept(*model);
     }
-    if (!known) {
-      *model = {entries, length, model, hash, row, origin, 0};
-      --credit_;
-    }
+    if (!known) *model = {entries, length, model, hash, row, origin, 0};
+    earn(known && is_long ? tuning::long_hit_credit : -1);
     last_->successor = model;
     return *(last_ = model);
   }
 
  private:
+  void earn(int credit) { credit_ = std::min(credit_ + credit, 16 * tuning::search_patience); }
+
   std::span<Model<Ordinal>> records_;
   Model<Ordinal>* last_;
   int credit_ = 4 * tuning::search_patience;
@@ -88,7 +90,7 @@ Shape find_shape(const RawPattern<Offset, Ordinal>& b, Ordinal row, Models<Ordin
   // Empty rows have a model of their own. Their number moves with their neighbours' columns.
   if (length == 0) return make_shape(b.num_rows, row);
   const Ordinal first = columns[0];
-  if (!models.worth_trying()) return make_shape(row, first);
+  if (length < tuning::least_always_shaped && !models.worth_trying()) return make_shape(row, first);
   const auto matches = [=](const Model<Ordinal>& model) {
     return Ops::equal_shifted(columns, model.entries, length, Ordinal(first - model.origin));
   };

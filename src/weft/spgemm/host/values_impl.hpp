@@ -56,13 +56,19 @@ template <class Ops, class Scalar, class Offset, class Ordinal>
 void fill_by_rank(const HostValues<Scalar, Offset, Ordinal>& in, std::int64_t row, bool scattered,
                   WordTable<Ordinal>& table) {
   const std::int64_t count = in.c.row_map[row + 1] - in.c.row_map[row];
-  if (table.empty()) table.load(in.c.entries + in.c.row_map[row], count);
-  table.find([&](const auto finder) {
+  const Ordinal* found = in.c.entries + in.c.row_map[row];
+  const Ordinal* columns = in.b.pattern.entries;
+  if (is_unbroken(found, count)) {
     scatter_row<Ops>(in, row, scattered, true,
-                     [finder, columns = in.b.pattern.entries](std::int64_t l) {
-                       return finder.slot(columns[l] >> 5, 1U << (columns[l] & 31));
-                     });
-  });
+                     [columns, first = found[0]](std::int64_t l) { return columns[l] - first; });
+  } else {
+    if (table.empty()) table.load(found, count);
+    table.find([&](const auto finder) {
+      scatter_row<Ops>(in, row, scattered, true, [finder, columns](std::int64_t l) {
+        return finder.slot(columns[l] >> 5, 1U << (columns[l] & 31));
+      });
+    });
+  }
   table.clear();
 }
 

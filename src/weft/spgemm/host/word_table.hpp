@@ -120,6 +120,7 @@ class alignas(Arena::alignment) WordTable {
     }
     lowest_ = Ordinal(size_.cells);
     highest_ = 0;
+    crowded_ = words * tuning::crowded_cells_per_product >= size_.cells;
     if (!size_.hashed) return;
     const std::int64_t cells = std::min(size_.cells, cells_to_hash(2 * words));
     shift_ = std::countl_zero(std::uint64_t(cells - 1));
@@ -127,6 +128,19 @@ class alignas(Arena::alignment) WordTable {
 
   void mark(const Ordinal* words, const std::uint32_t* masks, int count) {
     if (size_.hashed) return mark_hashed(words, masks, count);
+    std::uint32_t* const cells = masks_;
+    if (crowded_) {
+#pragma GCC unroll 4
+      for (int i = 0; i < count; ++i) cells[words[i]] |= masks[i];
+      return;
+    }
+    Flag* const flags = flags_;
+#pragma GCC unroll 4
+    for (int i = 0; i < count; ++i) {
+      const auto word = std::size_t(words[i]);
+      cells[word] |= masks[i];
+      flags[word / line] = Flag::set;
+    }
     Ordinal lowest = lowest_;
     Ordinal highest = highest_;
     for (int i = 0; i < count; ++i) {
@@ -135,26 +149,20 @@ class alignas(Arena::alignment) WordTable {
     }
     lowest_ = lowest;
     highest_ = highest;
-    std::uint32_t* const cells = masks_;
-    Flag* const flags = flags_;
-#pragma GCC unroll 4
-    for (int i = 0; i < count; ++i) {
-      const auto word = std::size_t(words[i]);
-      cells[word] |= masks[i];
-      flags[word / line] = Flag::set;
-    }
   }
 
   /// Lists the marked words. A direct table's come out in order.
   template <class Ops>
   void end_row() {
     if (size_.hashed) return;
-    const std::int64_t lines =
-        Ops::take_flags(flags_, Ordinal(lowest_ / line), Ordinal(highest_ / line + 1), spare_);
+    const std::int64_t lines = crowded_ ? size_.lines()
+                                        : Ops::take_flags(flags_, Ordinal(lowest_ / line),
+                                                          Ordinal(highest_ / line + 1), spare_);
     const std::uint32_t* const cells = masks_;
     Ordinal* next = words_;
-    for (const Ordinal *flagged = spare_, *end = spare_ + lines; flagged != end; ++flagged) {
-      next += Ops::list_nonzero(cells, Ordinal(*flagged * line), next);
+    const Ordinal* const flagged = crowded_ ? nullptr : spare_;
+    for (std::int64_t i = 0; i < lines; ++i) {
+      next += Ops::list_nonzero(cells, Ordinal((flagged != nullptr ? flagged[i] : i) * line), next);
     }
     count_ = next - words_;
   }
@@ -207,6 +215,7 @@ class alignas(Arena::alignment) WordTable {
   }
 
   void clear() {
+    if (empty()) return;
     const std::int64_t cells =
         size_.hashed ? std::int64_t(~std::uint64_t(0) >> shift_) + 1 : size_.cells;
     if (size_.hashed || cells < 16 * count_) {
@@ -259,6 +268,7 @@ class alignas(Arena::alignment) WordTable {
   Ordinal highest_ = 0;
   int shift_ = 63;
   bool zeroed_ = false;
+  bool crowded_ = false;  // The row is so heavy that reading every line beats flagging some.
 };
 
 }  // namespace weft::detail::host
