@@ -2,3 +2,5 @@ target_sources(weft PRIVATE backend.cpp error.cpp host_memory.cpp matrix_traits.
                             view_allocation.cpp)
 weft_instantiate(weft PatternChecks HEADER weft/core/pattern_checks_impl.hpp
                  SPACES ${WEFT_SPACES} PATTERN_ONLY)
+weft_instantiate(weft SortedRows HEADER weft/core/sorted_rows_impl.hpp
+                 SPACES ${WEFT_DEVICE_SPACES} PATTERN_ONLY)

@@ -1,6 +1,7 @@
 // Validation by reduction to the first fault, and a position-keyed hash whose terms simply add.
 #pragma once
 
+#include <weft/core/arrays.hpp>
 #include <weft/core/error.hpp>
 #include <weft/core/pattern_checks.hpp>
 
@@ -10,16 +11,6 @@
 #include <limits>
 
 namespace weft::detail {
-
-/// One element of an array in Space's memory.
-template <class Space, class T>
-std::int64_t read_element(const Space& exec, const T* element) {
-  T value{};
-  Kokkos::deep_copy(exec, Kokkos::View<T, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>(&value),
-                    Kokkos::View<const T, Space, Kokkos::MemoryUnmanaged>(element));
-  exec.fence();
-  return value;
-}
 
 /// The first index below `count` that meets `is_fault`, or the largest 64-bit number.
 template <class Space, class Predicate>
@@ -41,7 +32,7 @@ void PatternChecks<Space, Offset, Ordinal>::validate(const Space& exec, const Pa
   const auto fail = [&](const std::string& fault) {
     throw Error(ErrorCode::malformed_matrix, name + (" is not valid CSR: " + fault));
   };
-  const auto offset = [&](std::int64_t row) { return read_element(exec, pattern.row_map + row); };
+  const auto offset = [&](std::int64_t row) { return read_back(exec, pattern.row_map + row); };
   const Pattern p = pattern;
 
   if (offset(0) != 0) fail("row_map starts at " + with_commas(offset(0)) + "; it must start at 0");
@@ -60,7 +51,7 @@ void PatternChecks<Space, Offset, Ordinal>::validate(const Space& exec, const Pa
       KOKKOS_LAMBDA(std::int64_t k) { return p.entries[k] < 0 || p.entries[k] >= p.num_cols; });
   if (entry < p.nnz) {
     fail("entry " + with_commas(entry) + " has column " +
-         with_commas(read_element(exec, p.entries + entry)) +
+         with_commas(read_back(exec, p.entries + entry)) +
          "; columns count from 0 and must be below " + with_commas(p.num_cols));
   }
 }
@@ -99,12 +90,18 @@ struct HashPatterns {
     const std::int64_t begin = interleaved ? worker : worker * share;
     const std::int64_t end = interleaved || begin + share > terms ? terms : begin + share;
     const std::int64_t step = interleaved ? workers : 1;
-    std::uint64_t sum = 0;
-    for (std::int64_t t = begin; t < end; t += step) {
+    const auto term = [&](std::int64_t t) {
       const auto low = std::uint64_t(std::make_unsigned_t<Index>(data[t]));
-      sum +=
-          mix(std::uint64_t(salt + t), paired ? low | std::uint64_t(data[terms + t]) << 32 : low);
+      return mix(std::uint64_t(salt + t),
+                 paired ? low | std::uint64_t(data[terms + t]) << 32 : low);
+    };
+    std::uint64_t sum = 0;
+    std::int64_t t = begin;
+    // Four terms at a time keep enough loads in flight for a GPU's bandwidth.
+    for (; t + 3 * step < end; t += 4 * step) {
+      sum += term(t) + term(t + step) + term(t + 2 * step) + term(t + 3 * step);
     }
+    for (; t < end; t += step) sum += term(t);
     if (paired && worker == 0 && length % 2 == 1) {
       sum += mix(std::uint64_t(salt + terms), std::uint64_t(data[length - 1]));
     }

@@ -34,15 +34,17 @@ class Result {
   Ordinal* allocate_entries(std::int64_t nnz) {
     check_fits(nnz);
     auto* entries = allocate<Ordinal>(Array::entries, nnz, "entries");
+    values_ = nullptr;
     pattern_.entries = entries;
     pattern_.nnz = Offset(nnz);
     return entries;
   }
 
-  /// One value for each entry allocated.
+  /// One value for each entry allocated. A second call returns the same array.
   template <class Scalar>
   Scalar* allocate_values() {
-    return allocate<Scalar>(Array::values, pattern_.nnz, "entries");
+    if (values_ == nullptr) values_ = allocate<Scalar>(Array::values, pattern_.nnz, "entries");
+    return static_cast<Scalar*>(values_);
   }
 
   const RawPattern<Offset, Ordinal>& pattern() const { return pattern_; }
@@ -63,6 +65,7 @@ class Result {
 
   ResultStorage& storage_;
   RawPattern<Offset, Ordinal> pattern_;
+  void* values_ = nullptr;
 };
 
 }  // namespace weft::detail

@@ -10,7 +10,8 @@ template <class Space, class Offset, class Ordinal>
 struct SortedRows {
   RawPattern<Offset, Ordinal> pattern;
   /// Entry k of the copy is the sum of the original's entries sources[first_source[k]] up to
-  /// sources[first_source[k + 1]], which are in their stored order.
+  /// sources[first_source[k + 1]], which are in their stored order. Without repeats first_source
+  /// may be null, and entry k is the original's entry sources[k].
   const Offset* first_source = nullptr;
   const Offset* sources = nullptr;
 

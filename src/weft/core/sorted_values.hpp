@@ -1,9 +1,8 @@
 // The values that go with a SortedRows pattern.
 #pragma once
 
+#include <weft/core/arrays.hpp>
 #include <weft/core/sorted_rows.hpp>
-
-#include <Kokkos_Core.hpp>
 
 namespace weft::detail {
 
@@ -14,13 +13,11 @@ void gather_sorted_values(const Space& exec, const SortedRows<Space, Offset, Ord
   const Offset* first_source = rows.first_source;
   const Offset* sources = rows.sources;
   Kokkos::parallel_for(
-      "weft::gather_sorted_values",
-      Kokkos::RangePolicy<Space, Kokkos::IndexType<Offset>>(exec, 0, rows.pattern.nnz),
-      KOKKOS_LAMBDA(Offset k) {
-        Scalar sum = original[sources[first_source[k]]];
-        for (Offset s = first_source[k] + 1; s < first_source[k + 1]; ++s) {
-          sum += original[sources[s]];
-        }
+      "weft::gather_sorted_values", indices(exec, rows.pattern.nnz), KOKKOS_LAMBDA(std::int64_t k) {
+        const std::int64_t begin = first_source != nullptr ? first_source[k] : k;
+        const std::int64_t end = first_source != nullptr ? first_source[k + 1] : k + 1;
+        Scalar sum = original[sources[begin]];
+        for (std::int64_t s = begin + 1; s < end; ++s) sum += original[sources[s]];
         sorted[k] = sum;
       });
 }

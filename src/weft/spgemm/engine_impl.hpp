@@ -2,7 +2,7 @@
 #pragma once
 
 #include <weft/config.hpp>
-#include <weft/core/fill.hpp>
+#include <weft/core/arrays.hpp>
 #include <weft/core/memory_source.hpp>
 #include <weft/core/pattern_checks.hpp>
 #include <weft/core/region.hpp>
