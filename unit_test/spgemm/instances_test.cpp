@@ -93,7 +93,8 @@ TEST_P(Instances, NumericAllocatesNothing) {
       const Recorder recorder;
       handle->numeric(a, right, c);
       handle->numeric(a, right, c);
-      for (const auto& event : recorder.allocations) ADD_FAILURE() << event.label;
+      // Kokkos reports an empty allocation of team scratch with each launch on Cuda.
+      for (const auto& event : recorder.allocations) EXPECT_EQ(event.bytes, 0U) << event.label;
     }
   }
 }

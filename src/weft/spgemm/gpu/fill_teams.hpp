@@ -1,0 +1,166 @@
+// Fills large rows, or pieces of them, from the slot map, each with a team.
+//
+// Each warp loads a few strips at once, which is the slow part, and the warps then take turns to
+// add theirs to the sums in scratch. So the products of a slot are added in the order of their
+// segments, without atomics. A warp loads its next strips while the others have their turns.
+#pragma once
+
+#include <weft/spgemm/gpu/team_tasks.hpp>
+
+namespace weft::detail::gpu {
+
+struct TeamLaunch {
+  std::int64_t first_task = 0;
+  std::int64_t task_count = 0;
+  int warps = 1;
+  int slots = 0;
+};
+
+/// Scratch that a team needs besides its slots: a strip and its entry of A for each thread.
+template <class Offset>
+KOKKOS_INLINE_FUNCTION constexpr int strip_table_bytes(int threads, int scalar_bytes) {
+  return threads * round_up(int(sizeof(Strip<Offset>)) + scalar_bytes, 16);
+}
+
+template <class Job>
+struct FillInTeams {
+  using Scalar = typename Job::Scalar;
+  using Offset = typename Job::offset_type;
+  using Ordinal = typename Job::ordinal_type;
+  static constexpr int resident_teams = Job::slot_bytes > 12 ? 2 : Job::slot_bytes > 8 ? 3 : 4;
+
+  struct alignas(16) ScaledStrip {
+    Strip<Offset> strip;
+    Scalar a;
+  };
+
+  /// One lane's products in its warp's next turn.
+  template <int depth>
+  struct Turn {
+    unsigned present;  // A bit for each.
+    unsigned slot[depth];
+    Ordinal column[depth];
+    Scalar value[depth];
+  };
+
+  Job job;
+  const TeamTask<Offset>* tasks;
+  StripList<Offset> list;
+  int slots;
+
+  template <class Team>
+  KOKKOS_INLINE_FUNCTION void operator()(const Team& team) const {
+    const TeamTask<Offset> task = tasks[team.rank()];
+    const int sums_offset = strip_table_bytes<Offset>(threads_of(team), sizeof(Scalar));
+    auto* sums = scratch_at<Scalar>(team, sums_offset);
+    auto* columns = scratch_at<Ordinal>(team, sums_offset + round_up(slots, 4) * Job::value_bytes);
+    with_slots(job.map + task.map_offset, task.wide,
+               [&](const auto* map) { add(team, task, map, sums, columns); });
+    job.write(sums, columns, task.c_begin, thread_of(team), task.slots, threads_of(team));
+  }
+
+  template <class Team, class Slot>
+  KOKKOS_FORCEINLINE_FUNCTION void add(const Team& team, const TeamTask<Offset>& task,
+                                       const Slot* map, Scalar* sums, Ordinal* columns) const {
+    constexpr int depth = lesser(tuning::team_depth, Team::width);
+    const int threads = threads_of(team);
+    const int lane = team.lane();
+    const int turns = divide_up(task.strips, depth);
+
+    // Each lane fetches one strip for its warp's table, a table ahead; and its entry of A, two.
+    int strip = (lane / depth * team.warps() + team.warp()) * depth + lane % depth;
+    const auto entry_of = [&](int index) {
+      return index < task.strips ? list.a_entries[task.first_strip + index] : 0;
+    };
+    ScaledStrip fetched{};
+    Offset a_entry = entry_of(strip);
+    const auto fetch = [&] {
+      fetched.strip = strip < task.strips ? list.strips[task.first_strip + strip] : Strip<Offset>();
+      strip += threads;
+      if constexpr (Job::writes_values) {
+        fetched.a = job.a_values[a_entry];
+        a_entry = entry_of(strip);
+      }
+    };
+    fetch();
+    job.clear(sums, thread_of(team), task.slots, threads);
+
+    // The barrier before turn 0 also covers the clearing, and the one after the last the writing.
+    auto* table = scratch_at<ScaledStrip>(team, 0) + team.warp() * Team::width;
+    int turn = -1;
+    int used = Team::width;
+    WEFT_KEEP_ROLLED
+    for (int own_turn = team.warp(); own_turn < turns; own_turn += team.warps(), used += depth) {
+      if (used == Team::width) {
+        store_whole(table + lane, fetched);
+        team.sync();
+        fetch();
+        used = 0;
+      }
+      Turn<depth> loaded = load<depth>(team, table + used, map);
+      // The loads have until the turn before this warp's, in which it gets all else ready.
+      WEFT_KEEP_ROLLED
+      for (; turn < own_turn - 1; ++turn) team.hand_over();
+      prepare(loaded, table + used, task.first_slot);
+      if (turn < own_turn) team.hand_over();
+      apply(team, loaded, sums, columns);
+      team.hand_over();
+      turn = own_turn + 1;
+    }
+    WEFT_KEEP_ROLLED
+    for (; turn < turns; ++turn) team.hand_over();
+  }
+
+  template <int depth, class Team, class Slot>
+  KOKKOS_FORCEINLINE_FUNCTION Turn<depth> load(const Team& team, const ScaledStrip* own,
+                                               const Slot* map) const {
+    Turn<depth> turn{};
+    WEFT_UNROLL
+    for (int p = 0; p < depth; ++p) {
+      // Lanes past the end of a strip read its start, which is cheaper than a branch.
+      const Strip<Offset> strip = own[p].strip;
+      const bool present = unsigned(team.lane()) < strip.length();
+      const unsigned i = present ? team.lane() : 0;
+      if (present) turn.present |= 1U << p;
+      turn.slot[p] = map[strip.map_index() + i];
+      if constexpr (Job::writes_values) turn.value[p] = job.b_values[strip.begin + i];
+      if constexpr (Job::writes_columns) turn.column[p] = job.operands.b.entries[strip.begin + i];
+    }
+    return turn;
+  }
+
+  template <int depth>
+  KOKKOS_FORCEINLINE_FUNCTION static void prepare(Turn<depth>& turn, const ScaledStrip* own,
+                                                  unsigned first_slot) {
+    WEFT_UNROLL
+    for (int p = 0; p < depth; ++p) {
+      turn.slot[p] = (turn.slot[p] - first_slot) & 0xFFFF;
+      if constexpr (Job::writes_values) turn.value[p] = own[p].a * turn.value[p];
+    }
+  }
+
+  template <class Team, int depth>
+  KOKKOS_FORCEINLINE_FUNCTION static void apply(const Team& team, const Turn<depth>& turn,
+                                                Scalar* sums, Ordinal* columns) {
+    WEFT_UNROLL
+    for (int p = 0; p < depth; ++p) {
+      if ((turn.present >> p & 1) != 0) {
+        if constexpr (Job::writes_values) sums[turn.slot[p]] += turn.value[p];
+        if constexpr (Job::writes_columns) columns[turn.slot[p]] = turn.column[p];
+      }
+      team.sync();
+    }
+  }
+};
+
+template <class Space, class Job, class Offset>
+void fill_in_teams(const Space& exec, const Job& job, const TeamLaunch& launch,
+                   const TeamTask<Offset>* tasks, const StripList<Offset>& list) {
+  const int bytes =
+      strip_table_bytes<Offset>(launch.warps * Team<Space>::width, sizeof(typename Job::Scalar)) +
+      round_up(launch.slots, 4) * Job::slot_bytes;
+  Team<Space>::launch(exec, "weft::spgemm::fill_teams", {launch.task_count, launch.warps, bytes},
+                      FillInTeams<Job>{job, tasks + launch.first_task, list, launch.slots});
+}
+
+}  // namespace weft::detail::gpu
