@@ -3,6 +3,7 @@
 
 #include <weft/core/arrays.hpp>
 #include <weft/core/error.hpp>
+#include <weft/core/host_isa.hpp>
 #include <weft/core/pattern_checks.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -119,6 +120,31 @@ struct HashPatterns {
   }
 };
 
+/// The same sums, with eight 64-bit multiplications at a time where the processor has them.
+template <class Offset, class Ordinal>
+struct HashPatternsOnHost {
+  using Hash = HashPatterns<Offset, Ordinal>;
+  using value_type = typename Hash::Sums;
+
+  Hash hash;
+
+  void operator()(std::int64_t worker, value_type& sums) const {
+#ifdef WEFT_HOST_X86
+    if (host::best_isa() == host::Isa::avx512) return in_vectors(worker, sums);
+#endif
+    hash(worker, sums);
+  }
+
+#ifdef WEFT_HOST_X86
+  WEFT_AVX512 __attribute__((flatten)) void in_vectors(std::int64_t worker,
+                                                       value_type& sums) const {
+    Hash contiguous = hash;
+    contiguous.interleaved = false;  // Known here, so that the loop vectorises.
+    contiguous(worker, sums);
+  }
+#endif
+};
+
 template <class Space, class Offset, class Ordinal>
 std::array<Fingerprint, 3> PatternChecks<Space, Offset, Ordinal>::fingerprints(
     const Space& exec, const std::array<Pattern, 3>& patterns) {
@@ -126,15 +152,18 @@ std::array<Fingerprint, 3> PatternChecks<Space, Offset, Ordinal>::fingerprints(
   constexpr std::int64_t least_share = on_device ? 8 : 1 << 15;
   const bool squared = patterns[0] == patterns[1];
   const std::int64_t longest = std::max({patterns[0].nnz, patterns[1].nnz, patterns[2].nnz});
-  const HashPatterns<Offset, Ordinal> kernel{
+  const HashPatterns<Offset, Ordinal> hash{
       {patterns[0], squared ? Pattern() : patterns[1], patterns[2]},
       std::clamp<std::int64_t>(longest / least_share, 1, exec.concurrency()),
       on_device};
 
+  const std::conditional_t<on_device, HashPatterns<Offset, Ordinal>,
+                           HashPatternsOnHost<Offset, Ordinal>>
+      kernel{hash};
   typename HashPatterns<Offset, Ordinal>::Sums sums;
-  if (on_device || kernel.workers > 1) {
-    Kokkos::parallel_reduce("weft::fingerprint",
-                            Kokkos::RangePolicy<Space>(exec, 0, kernel.workers), kernel, sums);
+  if (on_device || hash.workers > 1) {
+    Kokkos::parallel_reduce("weft::fingerprint", Kokkos::RangePolicy<Space>(exec, 0, hash.workers),
+                            kernel, sums);
   } else {
     kernel(0, sums);
   }

@@ -3,10 +3,9 @@
 // 2^31 whatever type stores them.
 #pragma once
 
-#if defined(__x86_64__) && defined(__GNUC__) && !defined(__NVCOMPILER)
-#define WEFT_HOST_X86
-#define WEFT_AVX512 \
-  __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,fma,bmi,bmi2,popcnt")))
+#include <weft/core/host_isa.hpp>
+
+#ifdef WEFT_HOST_X86
 
 // GCC 12 warns about the deliberately undefined vectors inside its own intrinsics.
 #pragma GCC diagnostic push

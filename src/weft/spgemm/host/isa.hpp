@@ -1,6 +1,5 @@
-// Run-time choice of instructions. Kernels are templates on a set of primitives (`Ops`), and run
-// inside Ops::call, which inlines them whole into a function compiled for that set. The library
-// itself needs no architecture flag.
+// Kernels are templates on a set of primitives (`Ops`), and run inside Ops::call, which inlines
+// them whole into a function compiled for that instruction set.
 #pragma once
 
 #include <weft/spgemm/host/avx512.hpp>
@@ -12,22 +11,6 @@
 #include <utility>
 
 namespace weft::detail::host {
-
-enum class Isa { portable, avx2, avx512 };
-
-/// The best that this processor runs.
-inline Isa best_isa() {
-#ifdef WEFT_HOST_X86
-  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") ||
-      !__builtin_cpu_supports("bmi2"))
-    return Isa::portable;
-  const bool wide = __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
-                    __builtin_cpu_supports("avx512vl");
-  return wide ? Isa::avx512 : Isa::avx2;
-#else
-  return Isa::portable;
-#endif
-}
 
 /// The primitives as plain loops. A word is 32 neighbouring columns, and a mask marks some of them.
 struct Portable {
@@ -106,8 +89,7 @@ struct Avx2 : Portable {
   static constexpr bool fuses = true;
 
   template <class Body>
-  __attribute__((noinline, flatten, target("avx2,fma,bmi,bmi2,popcnt"))) static auto call(
-      const Body& body) {
+  WEFT_AVX2 __attribute__((noinline, flatten)) static auto call(const Body& body) {
     return body();
   }
 };

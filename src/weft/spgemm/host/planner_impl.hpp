@@ -49,8 +49,8 @@ bool HostPlanner<Offset, Ordinal>::survey(const host::Workers& workers, const Pa
   // and the shapes, which come first, must not crowd out the tables.
   const std::size_t budget = ledger_.available() + ledger_.held();
   const std::size_t comfortable =
-      64 * (std::size_t(a.num_rows) + std::size_t(b.num_rows)) +
-      std::size_t(workers.concurrency()) * Table::Size::direct(b.num_cols, b.nnz).bytes();
+      (2 * sizeof(host::Model<Ordinal>) + 32) * std::size_t(b.num_rows) +
+      std::size_t(workers.concurrency()) * Table::Size::smallest(b.num_cols, b.nnz).bytes();
   if (budget != std::numeric_limits<std::size_t>::max()) {
     shed();
     needed_.clear();
