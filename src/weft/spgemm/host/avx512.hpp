@@ -101,7 +101,7 @@ struct Avx512 {
   }
 
   template <class T>
-  WEFT_AVX512 static void copy_few(const T* from, int count, T* to) {
+  WEFT_AVX512 static void copy_few(const T* from, std::int64_t count, T* to) {
     store(to, load(from, first(count)));
   }
 
@@ -110,7 +110,7 @@ struct Avx512 {
   }
 
   template <class Ordinal>
-  WEFT_AVX512 static void split_few(const Ordinal* columns, int count, Ordinal* words,
+  WEFT_AVX512 static void split_few(const Ordinal* columns, std::int64_t count, Ordinal* words,
                                     std::uint32_t* masks) {
     const __m512i x = load(columns, first(count));
     store(words, _mm512_srli_epi32(x, 5));

@@ -36,12 +36,13 @@ struct Portable {
 
   /// The next two take at most 16 elements, and may write all 16.
   template <class T>
-  static void copy_few(const T* from, int count, T* to) {
+  static void copy_few(const T* from, std::int64_t count, T* to) {
     for (int i = 0; i < count; ++i) to[i] = from[i];
   }
 
   template <class Ordinal>
-  static void split_few(const Ordinal* columns, int count, Ordinal* words, std::uint32_t* masks) {
+  static void split_few(const Ordinal* columns, std::int64_t count, Ordinal* words,
+                        std::uint32_t* masks) {
     for (int i = 0; i < count; ++i) {
       words[i] = columns[i] >> 5;
       masks[i] = 1U << (columns[i] & 31);

@@ -65,6 +65,12 @@ class RowMapper {
   }
 
  private:
+  /// An entry of A, and how many of its terms went into earlier batches.
+  struct Place {
+    std::int64_t entry;
+    std::int64_t done;
+  };
+
   bool picks_equal_row(std::int64_t entry) const {
     return operands_.shapes[operands_.a.entries[entry]] ==
            operands_.shapes[operands_.a.entries[entry - 1]];
@@ -73,49 +79,60 @@ class RowMapper {
   /// Calls consume(count) for each batch. A row that fits one batch is gathered only once.
   /// With `skip_equal` it leaves out each row of B that has the columns of the one picked before.
   template <class Consume>
-  void for_each_batch(const PackedRows<Offset, Ordinal> rows, bool skip_equal,
+  void for_each_batch(const PackedRows<Offset, Ordinal>& rows, bool skip_equal,
                       const Consume& consume) {
-    const RawPattern<Offset, Ordinal> a = operands_.a;
-    const bool scattered = scattered_;
-    const bool at_hand = gathered_ == rows.items && skipped_equal_ == skip_equal;
-    const std::int64_t begin = begin_;
-    const std::int64_t end = end_;
-    std::int64_t entry = at_hand ? end : begin;
-    std::int64_t done = 0;  // Terms of that entry in earlier batches.
-    int count = at_hand ? gathered_count_ : 0;
+    if (gathered_ == rows.items && skipped_equal_ == skip_equal) return consume(gathered_count_);
+    Place next{begin_, 0};
     gathered_ = rows.items;
     skipped_equal_ = skip_equal;
-    for (;; count = 0, gathered_ = nullptr) {
-      for (; entry < end; ++entry, done = 0) {
-        if (skip_equal && entry > begin && picks_equal_row(entry)) continue;
-        if (scattered) {
-          prefetch_picked(a, entry, rows.row_map, rows.items);
-          if (rows.masks != nullptr) prefetch_picked(a, entry, rows.row_map, rows.masks);
-        }
-        const std::int64_t start = rows.row_map[a.entries[entry]];
-        const std::int64_t length = rows.row_map[a.entries[entry] + 1] - start;
-        do {
-          const int few = int(std::min<std::int64_t>(length - done, 16));
-          if (!scattered) prefetch_onward(rows.items + start + done);
-          if (rows.masks != nullptr) {
-            if (!scattered) prefetch_onward(rows.masks + start + done);
-            Ops::copy_few(rows.items + start + done, few, words_ + count);
-            Ops::copy_few(rows.masks + start + done, few, masks_ + count);
-          } else {
-            Ops::split_few(rows.items + start + done, few, words_ + count, masks_ + count);
-          }
-          if constexpr (Ops::has_vectors) {
-            Ops::fill_few(std::uint32_t(entry - begin), sources_ + count);
-          }
-          count += few;
-          done += few;
-        } while (done < length && count < tuning::batch_terms);
-        if (count >= tuning::batch_terms) break;
-      }
-      gathered_count_ = count;
-      consume(count);
-      if (entry == end) return;
+    for (;; gathered_ = nullptr) {
+      gathered_count_ = rows.masks != nullptr
+                            ? Ops::call([&] { return gather<true>(rows, skip_equal, next); })
+                            : Ops::call([&] { return gather<false>(rows, skip_equal, next); });
+      consume(gathered_count_);
+      if (next.entry == end_) return;
     }
+  }
+
+  /// Fills a batch from `next` on, and returns its size.
+  template <bool Packed>
+  int gather(const PackedRows<Offset, Ordinal>& rows, bool skip_equal, Place& next) {
+    const Offset* const row_map = rows.row_map;
+    const Ordinal* const items = rows.items;
+    const std::uint32_t* const masks = rows.masks;
+    const Ordinal* const picks = operands_.a.entries + begin_;
+    const std::int64_t length = end_ - begin_;
+    const bool plain = !skip_equal && !scattered_;
+    std::int64_t count = 0;
+    for (std::int64_t k = next.entry - begin_, done = next.done; k < length; ++k, done = 0) {
+      if (!plain) {
+        if (skip_equal && k > 0 && picks_equal_row(begin_ + k)) continue;
+        if (scattered_) prefetch_picked(operands_.a, begin_ + k, row_map, items);
+        if (scattered_ && Packed) prefetch_picked(operands_.a, begin_ + k, row_map, masks);
+      }
+      std::int64_t from = row_map[picks[k]] + done;
+      const std::int64_t stop = row_map[picks[k] + 1];
+      do {
+        if (count >= tuning::batch_terms) {
+          next = {begin_ + k, from - row_map[picks[k]]};
+          return int(count);
+        }
+        const std::int64_t few = std::min<std::int64_t>(stop - from, 16);
+        if (plain) prefetch_onward(items + from);
+        if constexpr (Packed) {
+          if (plain) prefetch_onward(masks + from);
+          Ops::copy_few(items + from, few, words_ + count);
+          Ops::copy_few(masks + from, few, masks_ + count);
+        } else {
+          Ops::split_few(items + from, few, words_ + count, masks_ + count);
+        }
+        if constexpr (Ops::has_vectors) Ops::fill_few(std::uint32_t(k), sources_ + count);
+        count += few;
+        from += few;
+      } while (from < stop);
+    }
+    next = {end_, 0};
+    return int(count);
   }
 
   template <class Slot>
@@ -144,19 +161,25 @@ class RowMapper {
     pool.keep<std::byte>(bytes);
     std::memset(map, 0, std::size_t(bytes));
     Ops::call([&] {
-      std::uint64_t window = 0;
-      std::size_t place = 0;
+      std::uint64_t last_window = 0;
+      std::size_t last_place = 0;
       for_each_batch(operands_.packed, operands_.blocked, [&, this, map, stride](int count) {
         table_.find([&, this, map, stride, count](const auto finder) {
+          std::uint64_t window = last_window;
+          std::size_t place = last_place;
+#pragma GCC unroll 2
           for (int i = 0; i < count; ++i) {
             const std::size_t at = finder.cell(words_[i]);
-            const auto rank = std::size_t(finder.ranks[at]);
-            const std::size_t next = sources_[i] * std::size_t(stride) + rank / 8;
-            window >>= 8 * std::min<std::size_t>(next - place, 7);  // It holds at most five bytes.
-            window |= Ops::extract_bits(masks_[i], finder.masks[at]) << rank % 8;
+            const std::size_t bit =
+                sources_[i] * std::size_t(8 * stride) + std::size_t(finder.ranks[at]);
+            const std::size_t next = bit & ~std::size_t(7);
+            window >>= std::min<std::size_t>(next - place, 63);  // It holds at most five bytes.
+            window |= Ops::extract_bits(masks_[i], finder.masks[at]) << bit % 8;
             place = next;
-            std::memcpy(map + place, &window, sizeof(window));
+            std::memcpy(map + bit / 8, &window, sizeof(window));
           }
+          last_window = window;
+          last_place = place;
         });
       });
       if (!operands_.blocked) return;
