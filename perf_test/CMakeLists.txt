@@ -8,7 +8,7 @@ endif()
 add_library(weft_bench_plain OBJECT
   check/reference.cpp command_line.cpp contestants/contestant.cpp inputs/host_problem.cpp
   inputs/published.cpp inputs/selection.cpp measure.cpp platform/allocator.cpp report/json.cpp
-  report/summary.cpp report/table.cpp run_case.cpp)
+  report/summary.cpp report/table.cpp report/text.cpp run_case.cpp sampling.cpp)
 target_include_directories(weft_bench_plain PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(weft_bench_plain PUBLIC weft_gallery
                                        PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
@@ -38,6 +38,10 @@ if("Cuda" IN_LIST WEFT_DEVICE_SPACES)
 endif()
 
 include(peers.cmake)
+
+if("double" IN_LIST Weft_SCALARS AND "32_32" IN_LIST Weft_INDICES)
+  add_subdirectory(ops)
+endif()
 
 if(Weft_ENABLE_TESTS)
   add_subdirectory(test)

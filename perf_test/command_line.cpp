@@ -1,12 +1,15 @@
 #include "command_line.hpp"
 
 #include "contestants/contestant.hpp"
+#include "platform/allocator.hpp"
 
 #include <gallery/cases.hpp>
 
 #include <CLI/CLI.hpp>
 
+#include <algorithm>
 #include <cstdio>
+#include <iostream>
 
 namespace bench {
 namespace {
@@ -32,22 +35,9 @@ CLI::Option* add_list(CLI::App& app, const std::string& flags, std::vector<std::
       ->check(CLI::IsMember(std::vector<std::string>(list)));
 }
 
-}  // namespace
-
-std::optional<int> parse_command_line(int argc, char** argv, Settings& settings) {
-  const std::map<std::string, ScalarType> scalars{{"float", ScalarType::real32},
-                                                  {"double", ScalarType::real64},
-                                                  {"complex_float", ScalarType::complex32},
-                                                  {"complex_double", ScalarType::complex64}};
-  std::vector<std::string> figures;
-  for (const Figure figure : all_figures) {
-    if (figure != Figure::plan) figures.push_back(option_name(figure));
-  }
-  std::vector<std::string> contestants;
-  for (const Entrant& entrant : entrants()) contestants.push_back(entrant.name);
+/// Adds the options that both benchmarks have, and parses.
+std::optional<int> parse(CLI::App& app, int argc, char** argv, Settings& settings) {
   bool list = false;
-
-  CLI::App app("Times Weft's SpGEMM beside other libraries, and checks every result.");
   app.add_option("cases", settings.cases,
                  "Case names; groups (large, small, held-out, tiny, files, all); .mtx files; "
                  "folders of them")
@@ -58,16 +48,6 @@ std::optional<int> parse_command_line(int argc, char** argv, Settings& settings)
       ->check(CLI::ExistingDirectory);
   app.add_option("--size", settings.size, "Scales the generated cases' products, such as 0.1 or 10")
       ->check(CLI::Range(1e-9, 1e6));
-  add_list(app, "-c,--contestants", contestants, "Comma-separated; all by default");
-  add_list(app, "-f,--figures", figures, "Comma-separated; all by default");
-  app.add_option("--scalar", settings.scalar, "The type of the values")
-      ->check(CLI::IsMember(scalars))
-      ->capture_default_str();
-  app.add_option("--indices", settings.indices, "Offset and ordinal widths")
-      ->check(CLI::IsMember({"32_32", "64_32", "64_64"}))
-      ->capture_default_str();
-  app.add_option("--memory-budget", settings.memory_budget, "Weft's budget, such as 500MB")
-      ->transform(CLI::AsSizeValue(true));
   auto* repetitions =
       app.add_option("-r,--repetitions", settings.repetitions,
                      "Timed calls after the warm-up; by default 5, or more of a quick call")
@@ -81,10 +61,6 @@ std::optional<int> parse_command_line(int argc, char** argv, Settings& settings)
   app.add_flag("--once", settings.once, "Make each call once, with no warm-up, for a profiler")
       ->excludes(repetitions)
       ->excludes(kernels);
-  app.add_flag("!--no-check", settings.check, "Do not check the results, for a profiler");
-  app.add_option("--published", settings.published, "A TSV file of published times to compare with")
-      ->check(CLI::ExistingFile);
-  app.add_option("--json", settings.json, "Write the results to this file, after each case");
   app.footer("Options that start with --kokkos- go to Kokkos, such as --kokkos-num-threads=2.");
   try {
     app.parse(argc, argv);
@@ -95,6 +71,39 @@ std::optional<int> parse_command_line(int argc, char** argv, Settings& settings)
     list_cases();
     return 0;
   }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<int> parse_command_line(int argc, char** argv, Settings& settings) {
+  const std::map<std::string, ScalarType> scalars{{"float", ScalarType::real32},
+                                                  {"double", ScalarType::real64},
+                                                  {"complex_float", ScalarType::complex32},
+                                                  {"complex_double", ScalarType::complex64}};
+  std::vector<std::string> figures;
+  for (const Figure figure : all_figures) {
+    if (figure != Figure::plan) figures.push_back(option_name(figure));
+  }
+  std::vector<std::string> contestants;
+  for (const Entrant& entrant : entrants()) contestants.push_back(entrant.name);
+
+  CLI::App app("Times Weft's SpGEMM beside other libraries, and checks every result.");
+  add_list(app, "-c,--contestants", contestants, "Comma-separated; all by default");
+  add_list(app, "-f,--figures", figures, "Comma-separated; all by default");
+  app.add_option("--scalar", settings.scalar, "The type of the values")
+      ->check(CLI::IsMember(scalars))
+      ->capture_default_str();
+  app.add_option("--indices", settings.indices, "Offset and ordinal widths")
+      ->check(CLI::IsMember({"32_32", "64_32", "64_64"}))
+      ->capture_default_str();
+  app.add_option("--memory-budget", settings.memory_budget, "Weft's budget, such as 500MB")
+      ->transform(CLI::AsSizeValue(true));
+  app.add_flag("!--no-check", settings.check, "Do not check the results, for a profiler");
+  app.add_option("--published", settings.published, "A TSV file of published times to compare with")
+      ->check(CLI::ExistingFile);
+  app.add_option("--json", settings.json, "Write the results to this file, after each case");
+  if (const auto status = parse(app, argc, argv, settings)) return status;
 
   settings.types = {scalars.at(settings.scalar), settings.indices != "32_32",
                     settings.indices == "64_64"};
@@ -107,6 +116,29 @@ std::optional<int> parse_command_line(int argc, char** argv, Settings& settings)
     }
   }
   return std::nullopt;
+}
+
+std::optional<int> parse_operations_command_line(int argc, char** argv, Settings& settings,
+                                                 std::vector<std::string>& operations) {
+  CLI::App app("Times Weft's other operations beside other libraries, and checks every result.");
+  add_list(app, "-o,--operations", operations, "Comma-separated; all by default");
+  return parse(app, argc, argv, settings);
+}
+
+int run_benchmark(const char* program, int argc, char** argv, const Benchmark& benchmark) {
+  start_warm_allocator();
+  try {
+    char** const ours = std::stable_partition(argv + 1, argv + argc, [](std::string_view argument) {
+      return !argument.starts_with("--kokkos-");
+    });
+    if (const auto status = benchmark.parse(int(ours - argv), argv)) return *status;
+    const int failed = benchmark.run({ours, argv + argc});
+    if (failed == 0) return 0;
+    std::cerr << program << ": failures in " << failed << (failed == 1 ? " case\n" : " cases\n");
+  } catch (const std::exception& error) {
+    std::cerr << program << ": " << error.what() << '\n';
+  }
+  return 1;
 }
 
 }  // namespace bench

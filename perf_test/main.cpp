@@ -1,11 +1,9 @@
 #include "command_line.hpp"
 #include "contestants/contestant.hpp"
-#include "platform/allocator.hpp"
 #include "report/json.hpp"
 #include "report/table.hpp"
 #include "run_case.hpp"
 
-#include <algorithm>
 #include <iostream>
 
 namespace bench {
@@ -51,18 +49,9 @@ int run(const Settings& settings, const std::vector<std::string>& kokkos_argumen
 }  // namespace bench
 
 int main(int argc, char** argv) {
-  bench::start_warm_allocator();
-  try {
-    char** const ours = std::stable_partition(argv + 1, argv + argc, [](std::string_view argument) {
-      return !argument.starts_with("--kokkos-");
-    });
-    bench::Settings settings;
-    if (const auto status = parse_command_line(int(ours - argv), argv, settings)) return *status;
-    const int failed = bench::run(settings, {ours, argv + argc});
-    if (failed == 0) return 0;
-    std::cerr << "weft_bench: failures in " << failed << (failed == 1 ? " case\n" : " cases\n");
-  } catch (const std::exception& error) {
-    std::cerr << "weft_bench: " << error.what() << '\n';
-  }
-  return 1;
+  bench::Settings settings;
+  return bench::run_benchmark(
+      "weft_bench", argc, argv,
+      {[&](int count, char** words) { return parse_command_line(count, words, settings); },
+       [&](const auto& kokkos_arguments) { return bench::run(settings, kokkos_arguments); }});
 }

@@ -2,25 +2,16 @@
 
 #include "platform/allocator.hpp"
 #include "platform/runtime.hpp"
+#include "sampling.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 
 namespace bench {
 namespace {
 
-constexpr std::size_t usual_repetitions = 5;
-/// A quick call is repeated for this long, since its times scatter more.
-constexpr double quick_call_s = 0.02;
-constexpr std::size_t most_repetitions = 101;
 /// An algorithm this much slower than the best so far is not repeated.
 constexpr double out_of_reach = 1.25;
-
-double median(std::vector<double> samples) {
-  std::ranges::sort(samples);
-  return (samples[samples.size() / 2] + samples[(samples.size() - 1) / 2]) / 2;
-}
 
 /// One timed call and the untimed work around it.
 struct Trial {
@@ -103,26 +94,8 @@ class Measurement {
 
   /// A warm-up and at least one sample, or just one call if only its effect is wanted.
   std::vector<double> sample(const Trial& trial, bool timed, double give_up_ms = INFINITY) {
-    using Clock = std::chrono::steady_clock;
-    const auto seconds_since = [](Clock::time_point then) {
-      return std::chrono::duration<double>(Clock::now() - then).count();
-    };
-    const auto started = Clock::now();
-    const double warm_up = once(trial, time_ms);
-    if (settings_.once || !timed) return {warm_up};
-    const auto warmed = Clock::now();
-    std::vector<double> samples;
-    const auto is_enough = [&] {
-      if (seconds_since(started) > settings_.time_cap_s) return true;
-      if (std::ranges::min(samples) > give_up_ms) return true;
-      if (settings_.repetitions > 0) return std::ssize(samples) >= settings_.repetitions;
-      return samples.size() >=
-             (seconds_since(warmed) < quick_call_s ? most_repetitions : usual_repetitions);
-    };
-    do {
-      samples.push_back(once(trial, time_ms));
-    } while (!is_enough());
-    return samples;
+    const auto call = [&] { return once(trial, time_ms); };
+    return timed ? take_samples(call, settings_, give_up_ms) : std::vector{call()};
   }
 
   void record(Figure figure, const std::vector<double>& samples) {

@@ -1,12 +1,9 @@
 // cuSPARSE called directly. It shares no code with Weft's back end, whose overhead it measures.
 #include "contestants/contestant.hpp"
-
-#include <cuda_runtime_api.h>
-#include <cusparse.h>
+#include "contestants/cusparse_support.hpp"
 
 #include <algorithm>
 #include <array>
-#include <type_traits>
 
 // The reuse interface is deprecated from CUDA 13.2, and is still cuSPARSE's fastest numeric step.
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
@@ -14,66 +11,11 @@
 namespace bench {
 namespace {
 
+using namespace cuda;
+
 constexpr cusparseOperation_t plain = CUSPARSE_OPERATION_NON_TRANSPOSE;
 /// The share of the products that ALG3 takes at a time, as in NVIDIA's sample.
 constexpr float chunk_fraction = 0.2F;
-
-void check(cusparseStatus_t status, const char* call) {
-  if (status == CUSPARSE_STATUS_SUCCESS) return;
-  cudaGetLastError();
-  throw std::runtime_error(std::string(call) + ": " + cusparseGetErrorName(status));
-}
-
-void check(cudaError_t status, const char* call) {
-  if (status == cudaSuccess) return;
-  cudaGetLastError();
-  throw std::runtime_error(std::string(call) + ": " + cudaGetErrorName(status));
-}
-
-template <auto destroy>
-struct Destroy {
-  template <class T>
-  void operator()(T* object) const {
-    destroy(object);
-  }
-};
-
-template <class Pointer, auto destroy>
-using Owned = std::unique_ptr<std::remove_pointer_t<Pointer>, Destroy<destroy>>;
-
-using Buffer = Owned<void*, cudaFree>;
-using Descriptor = Owned<cusparseSpMatDescr_t, cusparseDestroySpMat>;
-
-/// Never null, because cuSPARSE takes a null buffer as a question about its size.
-Buffer allocate(std::size_t bytes) {
-  void* data = nullptr;
-  check(cudaMalloc(&data, std::max<std::size_t>(bytes, 1)), "cudaMalloc");
-  return Buffer(data);
-}
-
-/// Slow to create, and it knows nothing of any matrix, so one serves the whole run.
-cusparseHandle_t library() {
-  static cusparseHandle_t handle = [] {
-    cusparseHandle_t made = nullptr;
-    check(cusparseCreate(&made), "cusparseCreate");
-    return made;
-  }();
-  return handle;
-}
-
-cudaDataType value_type(Types types) {
-  if (types.is_complex()) return types.is_single() ? CUDA_C_32F : CUDA_C_64F;
-  return types.is_single() ? CUDA_R_32F : CUDA_R_64F;
-}
-
-Descriptor describe(const Csr& m) {
-  const auto index = m.types.wide_offsets ? CUSPARSE_INDEX_64I : CUSPARSE_INDEX_32I;
-  cusparseSpMatDescr_t made = nullptr;
-  check(cusparseCreateCsr(&made, m.num_rows, m.num_cols, m.nnz, m.row_map, m.entries, m.values,
-                          index, index, CUSPARSE_INDEX_BASE_ZERO, value_type(m.types)),
-        "cusparseCreateCsr");
-  return Descriptor(made);
-}
 
 cusparseSpGEMMAlg_t algorithm_named(const std::string& name) {
   if (name == "ALG2") return CUSPARSE_SPGEMM_ALG2;

@@ -2,34 +2,16 @@
 
 #include "contestants/contestant.hpp"
 #include "inputs/published.hpp"
+#include "report/text.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <iomanip>
-#include <sstream>
 
 namespace bench {
 namespace {
 
 constexpr int label_width = 15;
 constexpr int cell_width = 5;
-
-/// Three significant digits where they fit in five characters.
-std::string number(double value) {
-  std::ostringstream text;
-  int decimals = 4;
-  for (double limit = 0.09995; decimals > 0 && value >= limit; limit *= 10) --decimals;
-  text << std::fixed << std::setprecision(decimals) << value;
-  return text.str().substr(decimals == 4 ? 1 : 0);
-}
-
-/// A file's name must not pass control codes to a terminal.
-std::string printable(std::string text) {
-  for (char& c : text) {
-    if (std::iscntrl(static_cast<unsigned char>(c)) != 0) c = '?';
-  }
-  return text;
-}
 
 std::string heading(Figure figure) {
   constexpr std::array headings{"first", "cold", "symb", "reuse", "check", "work", "plan"};
@@ -66,22 +48,6 @@ std::vector<Rival> rivals(const Settings& settings, Figure figure) {
   return shown;
 }
 
-std::string kernel_line(const std::vector<KernelTime>& kernels) {
-  std::string line;
-  double total = 0;
-  for (const KernelTime& kernel : kernels) {
-    std::string_view name = kernel.name;
-    for (const std::string_view prefix : {"weft::", "spgemm::"}) {
-      if (name.starts_with(prefix)) name.remove_prefix(prefix.size());
-    }
-    line.append(" ").append(name);
-    if (kernel.launches > 1) line.append("*").append(std::to_string(kernel.launches));
-    line.append("=").append(number(kernel.ms));
-    total += kernel.ms;
-  }
-  return number(total) + ":" + line;
-}
-
 }  // namespace
 
 Table::Table(const Settings& settings, std::ostream& out) : settings_(settings), out_(out) {
@@ -111,9 +77,7 @@ void Table::print_line(const std::string& label,
 }
 
 void Table::print_head(const Machine& machine) const {
-  out_ << machine.processor << "; Kokkos " << machine.kokkos_version << ' ' << machine.space << ", "
-       << machine.host_threads << " host thread" << (machine.host_threads == 1 ? "" : "s") << "; "
-       << settings_.scalar << ' ' << settings_.indices << "; size " << settings_.size;
+  out_ << describe_run(machine, settings_);
   for (const std::string& name : settings_.contestants) {
     out_ << "; " << name << ' ' << find_entrant(name)->version;
   }

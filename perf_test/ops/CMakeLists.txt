@@ -1,0 +1,17 @@
+# Each source file beside the harness registers one family of operations.
+add_executable(weft_bench_ops main.cpp session.cpp)
+target_link_libraries(weft_bench_ops PRIVATE weft_bench_harness)
+weft_strict_warnings(weft_bench_ops)
+
+# The peers that weft_bench has, as WEFT_BENCH_CUSPARSE, WEFT_BENCH_MKL and WEFT_BENCH_GRAPHBLAS.
+target_compile_definitions(weft_bench_ops
+                           PRIVATE $<TARGET_PROPERTY:weft_bench_plain,COMPILE_DEFINITIONS>)
+foreach(folder IN ITEMS ${MKL_INCLUDE_DIR} ${GraphBLAS_INCLUDE_DIR} ${CUDAToolkit_INCLUDE_DIRS})
+  if(folder)
+    target_include_directories(weft_bench_ops SYSTEM PRIVATE ${folder})
+  endif()
+endforeach()
+
+if(Weft_ENABLE_TESTS)
+  add_test(NAME bench_ops COMMAND weft_bench_ops large tiny unsorted_rmat --size 0.001 -r 1 --kernels)
+endif()
