@@ -5,37 +5,19 @@
 // bits every time. Every fault is a weft::Error, after which the handle works again.
 #pragma once
 
-#include <weft/core/matrix_traits.hpp>
+#include <weft/core/handle.hpp>
 #include <weft/spgemm/engine.hpp>
 
 namespace weft {
 
 /// Owns the workspace, the plan and any vendor descriptors of one product at a time. One thread
 /// uses a handle at a time. Matrix is a CsrMatrix or a KokkosSparse::CrsMatrix.
-template <detail::AnyCsr Matrix, class Space = typename detail::MatrixTraits<Matrix>::Space>
-class SpgemmHandle {
-  using Traits = detail::MatrixTraits<Matrix>;
-
+template <detail::AnyCsr Matrix, class Space = detail::SpaceOf<Matrix>>
+class SpgemmHandle
+    : public detail::Handle<detail::EngineFor<detail::SpgemmEngine, Matrix, Space>, Space> {
  public:
-  using execution_space = Space;
-
-  SpgemmHandle() : engine_({}) {}
-  explicit SpgemmHandle(const SpgemmOptions& options) : engine_(options) {}
-
-  /// The back end that ran the last product; before the first, the one asked for.
-  Backend backend() const { return engine_.backend(); }
-  /// Bytes of workspace and plan held now.
-  std::size_t memory_bytes() const { return engine_.memory_bytes(); }
-  /// The most bytes ever held at once.
-  std::size_t peak_memory_bytes() const { return engine_.peak_memory_bytes(); }
-
-  /// For the functions below; not part of the public interface.
-  auto& engine() { return engine_; }
-
- private:
-  detail::SpgemmEngine<Space, typename Traits::Scalar, typename Traits::Offset,
-                       typename Traits::Ordinal>
-      engine_;
+  SpgemmHandle() = default;
+  explicit SpgemmHandle(const Options& options) : SpgemmHandle::Handle(options) {}
 };
 
 /// Returns A·B, complete, in A's type. The handle keeps its workspace and drops any plan.

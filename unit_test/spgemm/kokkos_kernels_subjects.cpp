@@ -12,10 +12,10 @@ static_assert(detail::AnyCsr<CrsMatrix<int>> && !detail::AnyCsr<BsrMatrix>,
 std::vector<Subject> kokkos_kernels_subjects() {
   std::vector<Subject> subjects;
 #if defined(WEFT_HAS_DOUBLE) && defined(WEFT_HAS_32_32)
-  add_subjects<CrsMatrix<int>>(subjects, "_CrsMatrix");
+  add_subjects<SpgemmCalls, CrsMatrix<int>>(subjects, Backends::all, "_CrsMatrix");
 #endif
 #if defined(WEFT_HAS_DOUBLE) && defined(WEFT_HAS_64_32)
-  add_subjects<CrsMatrix<std::size_t>>(subjects, "_CrsMatrix_size_t");
+  add_subjects<SpgemmCalls, CrsMatrix<std::size_t>>(subjects, Backends::all, "_CrsMatrix_size_t");
 #endif
   return subjects;
 }

@@ -1,5 +1,5 @@
 add_library(weft_test_support STATIC compare.cpp generators.cpp host_matrix.cpp oracle.cpp
-                                     problems.cpp)
+                                     problems.cpp subject_test.cpp)
 target_compile_features(weft_test_support PUBLIC cxx_std_20)
 target_include_directories(weft_test_support PUBLIC ${PROJECT_SOURCE_DIR}/unit_test
                                                     ${PROJECT_SOURCE_DIR}/src)

@@ -1,7 +1,7 @@
 // An Instance for each execution space.
 #pragma once
 
-#include <spgemm/subject.hpp>
+#include <support/matrix_type.hpp>
 
 #include <Kokkos_Core.hpp>
 
