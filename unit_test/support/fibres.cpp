@@ -1,4 +1,4 @@
-#include "fibres.hpp"
+#include <support/fibres.hpp>
 
 #include <ucontext.h>
 
