@@ -17,6 +17,9 @@ struct ContestantOptions {
   int threads;
   /// One of the entrant's algorithms, if it lists any.
   std::string algorithm;
+  /// Only GraphBLAS takes a mask, whose pattern or its complement limits the product.
+  const Csr* mask = nullptr;
+  bool complement = false;
 };
 
 /// One library at work on one product. The harness times multiply, multiply_cold, symbolic and

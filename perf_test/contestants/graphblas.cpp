@@ -47,12 +47,16 @@ class Graphblas final : public Contestant {
                     .at(scalar);
     a_ = pack(operands.a);
     if (operands.b.row_map != operands.a.row_map) b_ = pack(operands.b);
+    if (options.mask == nullptr) return;
+    mask_ = pack(*options.mask);
+    descriptor_ = options.complement ? GrB_DESC_SC : GrB_DESC_S;
   }
 
   /// The wait sorts the rows.
   void multiply() override {
     c_ = empty(product_);
-    check(GrB_mxm(c_.get(), nullptr, nullptr, semiring_, a_.get(), (b_ ? b_ : a_).get(), nullptr),
+    check(GrB_mxm(c_.get(), mask_.get(), nullptr, semiring_, a_.get(), (b_ ? b_ : a_).get(),
+                  descriptor_),
           "GrB_mxm");
     check(GrB_Matrix_wait(c_.get(), GrB_MATERIALIZE), "GrB_Matrix_wait");
   }
@@ -111,7 +115,8 @@ class Graphblas final : public Contestant {
   Csr product_;
   GrB_Type type_ = nullptr;
   GrB_Semiring semiring_ = nullptr;
-  Handle a_, b_, c_;
+  GrB_Descriptor descriptor_ = nullptr;
+  Handle a_, b_, c_, mask_;
   std::array<Array, 3> unpacked_;
 };
 

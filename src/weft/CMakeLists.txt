@@ -13,5 +13,6 @@ add_subdirectory(core)
 add_subdirectory(io)
 add_subdirectory(vendor)
 add_subdirectory(spgemm)
+add_subdirectory(masked)
 
 configure_file(config.hpp.in ${PROJECT_BINARY_DIR}/include/weft/config.hpp)

@@ -1,6 +1,7 @@
 #include <support/oracle.hpp>
 
 #include <algorithm>
+#include <set>
 
 namespace weft::test {
 
@@ -23,6 +24,18 @@ HostMatrix product(const HostMatrix& a, const HostMatrix& b) {
       sums.back().value += term.value;
     }
     c.append(sums);
+  }
+  return c;
+}
+
+HostMatrix masked(const HostMatrix& a, const HostMatrix& mask, bool complement) {
+  HostMatrix c = zeros(0, a.num_cols);
+  for (Index i = 0; i < a.num_rows; ++i) {
+    const std::set<Index> places(mask.entries.begin() + mask.row_map[i],
+                                 mask.entries.begin() + mask.row_map[i + 1]);
+    Row row = a.row(i);
+    std::erase_if(row, [&](const Entry& x) { return places.contains(x.column) == complement; });
+    c.append(row);
   }
   return c;
 }

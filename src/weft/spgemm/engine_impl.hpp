@@ -53,11 +53,7 @@ void SpgemmEngine<Space, Scalar, Offset, Ordinal>::numeric(const Space& exec, co
   run_unfenced("weft::spgemm_numeric", [&] {
     auto& own = state<State>();
     own.guard.check(exec, {a.pattern, b.pattern, c.pattern});
-    if (overlap(a.values, a.pattern.nnz, c.values, c.pattern.nnz) ||
-        overlap(b.values, b.pattern.nnz, c.values, c.pattern.nnz)) {
-      throw Error(ErrorCode::invalid_argument,
-                  "C shares its values with A or B; give C a values View of its own");
-    }
+    check_own_values(a.values, a.pattern.nnz, b.values, b.pattern.nnz, c.values, c.pattern.nnz);
     own.product.numeric(exec, a, b, c.pattern, c_values);
   });
 }

@@ -19,6 +19,25 @@ void check_inner_size(const Pattern& a, const Pattern& b, const std::string& lef
                                                " needs as many columns as " + right + " has rows");
 }
 
+/// Throws if C's values overlap A's or B's.
+template <class Scalar>
+void check_own_values(const Scalar* a, std::int64_t a_length, const Scalar* b,
+                      std::int64_t b_length, const Scalar* c, std::int64_t c_length) {
+  if (!overlap(a, a_length, c, c_length) && !overlap(b, b_length, c, c_length)) return;
+  throw Error(ErrorCode::invalid_argument,
+              "C shares its values with A or B; give C a values View of its own");
+}
+
+/// Checks two operands whose product has no entries, and gives C that pattern.
+template <class Space, class Offset, class Ordinal>
+void empty_product(const Space& exec, const RawPattern<Offset, Ordinal>& a,
+                   const RawPattern<Offset, Ordinal>& b, Result<Offset, Ordinal>& c) {
+  PatternChecks<Space, Offset, Ordinal>::validate(exec, a, "A");
+  PatternChecks<Space, Offset, Ordinal>::validate(exec, b, "B");
+  fill_zero(exec, c.allocate_row_map(), std::int64_t(a.num_rows) + 1);
+  c.allocate_entries(0);
+}
+
 /// The calls of SpgemmKernels, with the choice of back end made and empty operands dealt with. The
 /// caller matches the shapes, guards the plan and fences.
 template <class Space, class Scalar, class Offset, class Ordinal>
@@ -62,14 +81,6 @@ class ProductStage {
   }
 
   static bool is_empty(const Pattern& a, const Pattern& b) { return a.nnz == 0 || b.nnz == 0; }
-
-  static void empty_product(const Space& exec, const Pattern& a, const Pattern& b,
-                            Result<Offset, Ordinal>& c) {
-    PatternChecks<Space, Offset, Ordinal>::validate(exec, a, "A");
-    PatternChecks<Space, Offset, Ordinal>::validate(exec, b, "B");
-    fill_zero(exec, c.allocate_row_map(), std::int64_t(a.num_rows) + 1);
-    c.allocate_entries(0);
-  }
 
   std::unique_ptr<Kernels> kernels_;
 };

@@ -36,6 +36,54 @@ class SpaceWorkers final : public host::Workers {
   const Space& exec_;
 };
 
+/// What C's entries and values take. The system may well promise more than it has, and then end
+/// the process.
+inline std::size_t checked_result_bytes(std::int64_t nnz, std::size_t entry_bytes) {
+  if (std::size_t(nnz) > host::tuning::unquestioned_bytes / entry_bytes &&
+      std::size_t(nnz) > total_host_memory() / entry_bytes) {
+    throw Error(ErrorCode::out_of_memory, "the result has " + with_commas(nnz) + " entries of " +
+                                              std::to_string(entry_bytes) +
+                                              " bytes, but there are only " +
+                                              with_commas(std::int64_t(total_host_memory())) +
+                                              " bytes of memory; compute fewer rows at a time");
+  }
+  return std::size_t(nnz) * entry_bytes;
+}
+
+/// An array of C comes before any workspace that merely saves time.
+template <class Planner, class Allocate>
+auto allocate_before_workspace(Planner& planner, std::int64_t length, const Allocate& attempt) {
+  decltype(attempt()) array = nullptr;
+  try {
+    array = attempt();
+  } catch (const Error&) {
+    if (!planner.shed()) throw;
+    array = attempt();
+  }
+  return prefer_huge_pages(array, length);
+}
+
+/// Surveys and counts a product, each of whose entries will have `value_bytes` of values.
+template <class Space, class Offset, class Ordinal>
+std::pair<Offset*, Ordinal*> allocate_product_pattern(
+    const Space& exec, const host::Workers& workers, HostPlanner<Offset, Ordinal>& planner,
+    const RawPattern<Offset, Ordinal>& a, const RawPattern<Offset, Ordinal>& b,
+    std::size_t value_bytes, Result<Offset, Ordinal>& c) {
+  if (!planner.survey(workers, a, b)) {
+    PatternChecks<Space, Offset, Ordinal>::validate(exec, a, "A");
+    PatternChecks<Space, Offset, Ordinal>::validate(exec, b, "B");
+    throw Error(ErrorCode::malformed_matrix,
+                "A or B changed during the call; finish writing them first");
+  }
+  Offset* row_map = allocate_before_workspace(planner, std::int64_t(a.num_rows) + 1,
+                                              [&] { return c.allocate_row_map(); });
+  const std::int64_t nnz = planner.count(workers, row_map);
+  c.check_fits(nnz);
+  planner.make_room(checked_result_bytes(nnz, sizeof(Ordinal) + value_bytes));
+  return {row_map,
+          allocate_before_workspace(planner, nnz, [&] { return c.allocate_entries(nnz); })};
+}
+
 template <class Space, class Scalar, class Offset, class Ordinal>
 class HostSpgemm final : public SpgemmKernels<Space, Scalar, Offset, Ordinal> {
   using Pattern = RawPattern<Offset, Ordinal>;
@@ -49,9 +97,10 @@ class HostSpgemm final : public SpgemmKernels<Space, Scalar, Offset, Ordinal> {
   void multiply(const Space& exec, const Csr& a, const Csr& b,
                 Result<Offset, Ordinal>& c) override {
     const SpaceWorkers workers(exec);
-    const auto [row_map, entries] = allocate_pattern(exec, workers, a.pattern, b.pattern, c);
-    Scalar* values =
-        allocate(c.pattern().nnz, [&] { return c.template allocate_values<Scalar>(); });
+    const auto [row_map, entries] =
+        allocate_product_pattern(exec, workers, planner_, a.pattern, b.pattern, sizeof(Scalar), c);
+    Scalar* values = allocate_before_workspace(
+        planner_, c.pattern().nnz, [&] { return c.template allocate_values<Scalar>(); });
     const Values fill{a, b, c.pattern(), values, planner_.maps(), isa_};
     planner_.write(workers, row_map, entries, std::cref(fill));
   }
@@ -59,7 +108,8 @@ class HostSpgemm final : public SpgemmKernels<Space, Scalar, Offset, Ordinal> {
   void symbolic(const Space& exec, const Pattern& a, const Pattern& b,
                 Result<Offset, Ordinal>& c) override {
     const SpaceWorkers workers(exec);
-    const auto [row_map, entries] = allocate_pattern(exec, workers, a, b, c);
+    const auto [row_map, entries] =
+        allocate_product_pattern(exec, workers, planner_, a, b, sizeof(Scalar), c);
     planner_.plan(workers, row_map, entries);
   }
 
@@ -70,50 +120,6 @@ class HostSpgemm final : public SpgemmKernels<Space, Scalar, Offset, Ordinal> {
   }
 
  private:
-  std::pair<Offset*, Ordinal*> allocate_pattern(const Space& exec, const host::Workers& workers,
-                                                const Pattern& a, const Pattern& b,
-                                                Result<Offset, Ordinal>& c) {
-    if (!planner_.survey(workers, a, b)) {
-      PatternChecks<Space, Offset, Ordinal>::validate(exec, a, "A");
-      PatternChecks<Space, Offset, Ordinal>::validate(exec, b, "B");
-      throw Error(ErrorCode::malformed_matrix,
-                  "A or B changed during the call; finish writing them first");
-    }
-    Offset* row_map = allocate(std::int64_t(a.num_rows) + 1, [&] { return c.allocate_row_map(); });
-    const std::int64_t nnz = planner_.count(workers, row_map);
-    c.check_fits(nnz);
-    planner_.make_room(checked_bytes(nnz));
-    return {row_map, allocate(nnz, [&] { return c.allocate_entries(nnz); })};
-  }
-
-  /// What C's entries and values take. The system may well promise more than it has, and then end
-  /// the process.
-  static std::size_t checked_bytes(std::int64_t nnz) {
-    constexpr std::size_t entry_bytes = sizeof(Ordinal) + sizeof(Scalar);
-    if (std::size_t(nnz) > host::tuning::unquestioned_bytes &&
-        std::size_t(nnz) > total_host_memory() / entry_bytes) {
-      throw Error(ErrorCode::out_of_memory, "the result has " + with_commas(nnz) + " entries of " +
-                                                std::to_string(entry_bytes) +
-                                                " bytes, but there are only " +
-                                                with_commas(std::int64_t(total_host_memory())) +
-                                                " bytes of memory; compute fewer rows at a time");
-    }
-    return std::size_t(nnz) * entry_bytes;
-  }
-
-  /// An array of C comes before any workspace that merely saves time.
-  template <class Allocate>
-  auto allocate(std::int64_t length, const Allocate& attempt) {
-    decltype(attempt()) array = nullptr;
-    try {
-      array = attempt();
-    } catch (const Error&) {
-      if (!planner_.shed()) throw;
-      array = attempt();
-    }
-    return prefer_huge_pages(array, length);
-  }
-
   host::Isa isa_;
   HostPlanner<Offset, Ordinal> planner_;
 };

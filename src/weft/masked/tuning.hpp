@@ -1,0 +1,32 @@
+// The tuning constants of the masked product.
+#pragma once
+
+#include <cstdint>
+
+namespace weft::detail::masked::tuning {
+
+// On the host. None of these changes a result's bits.
+
+/// Rows, and entries of A and the mask, in a chunk: its sums stay in the second cache.
+inline constexpr std::int64_t chunk_size = 1 << 15;
+/// Chunks are not cut by their products, so it takes many to even out the workers.
+inline constexpr std::int64_t chunks_per_worker = 64;
+/// Bisecting a row of B for one column costs as much as reading this many of its entries.
+inline constexpr std::int64_t entries_per_search = 32;
+/// A complement's row with up to this many products is sorted, which beats setting up a table.
+inline constexpr int most_sorted_products = 32;
+/// A plan lists its terms while it has at most this many for each entry of A, B and C.
+inline constexpr std::int64_t listed_terms_per_entry = 4;
+
+// On a GPU.
+
+/// Searches that a lane makes for an average place: fewer would idle lanes in the final sum.
+inline constexpr std::int64_t steps_per_lane = 4;
+/// A place with more searches than this for each lane would hold up its warp, and is cut in pieces.
+inline constexpr int piece_steps = 32;
+/// Below this many searches, the dot products take less time than planning the whole product.
+inline constexpr std::int64_t least_filtered_steps = 1 << 22;
+/// A search costs about as much as one product of the whole product, which also takes memory.
+inline constexpr std::int64_t steps_per_product = 2;
+
+}  // namespace weft::detail::masked::tuning
