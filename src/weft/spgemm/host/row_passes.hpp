@@ -2,6 +2,7 @@
 // cheaper than finding it again, keeps its columns and map. The second writes the pattern of C.
 #pragma once
 
+#include <weft/spgemm/host/few_products.hpp>
 #include <weft/spgemm/host/row_mapper.hpp>
 #include <weft/spgemm/host/tiny_rows.hpp>
 #include <weft/spgemm/host/twins.hpp>
@@ -101,12 +102,24 @@ class CountPass {
         }
       }
     }
-    return Ops::call([=, this] { return describe_by_table(row, begin, end, may_be_shared); });
+    return Ops::call([=, this] { return describe_other(row, begin, end, may_be_shared); });
   }
 
-  std::int64_t describe_by_table(std::int64_t row, std::int64_t begin, std::int64_t end,
-                                 bool may_be_shared) {
+  std::int64_t describe_other(std::int64_t row, std::int64_t begin, std::int64_t end,
+                              bool may_be_shared) {
     const std::int64_t products = mapper_.select(begin, end);
+    if (products <= tuning::most_compared_products) {
+      auto* columns = columns_.template room<Ordinal>(products);
+      auto* slots = maps_.template room<std::uint16_t>(products);
+      if (columns != nullptr && slots != nullptr) {
+        const int count = describe_few(operands_, begin, end, scattered_, columns, slots);
+        columns_.template keep<Ordinal>(count);
+        maps_.template keep<std::uint16_t>(products);
+        record(row, {Method::narrow_slots, reinterpret_cast<const std::byte*>(slots), columns});
+        return count;
+      }
+    }
+
     mapper_.mark();
     const std::int64_t count = table_.count_columns();
     const Method method = mapper_.method_for(count);

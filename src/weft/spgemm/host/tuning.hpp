@@ -37,6 +37,8 @@ constexpr std::int64_t fill_tile_entries = 4096;
 constexpr int most_sorted_keys = 128;
 /// Bits of a key that name the entry of A. The other 27 hold the column.
 constexpr int source_bits = 5;
+/// Comparing all pairs is quadratic; past this a table is faster.
+constexpr int most_compared_products = 64;
 /// Terms gathered at a time: three such arrays take a quarter of the first cache.
 constexpr int batch_terms = 1024;
 /// Up to 8 million columns, a table with a cell for every word takes at most 3 MB a worker.

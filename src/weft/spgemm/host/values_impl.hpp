@@ -45,11 +45,16 @@ void scatter_row(const HostValues<Scalar, Offset, Ordinal>& in, std::int64_t row
   }
 }
 
+/// Fills rows from `row` on while they have its method, and returns the first one left.
 template <class Ops, class Slot, class Scalar, class Offset, class Ordinal>
-void fill_by_slots(const HostValues<Scalar, Offset, Ordinal>& in, std::int64_t row,
-                   bool scattered) {
-  const auto* slots = reinterpret_cast<const Slot*>(in.plan.maps[row]);
-  scatter_row<Ops>(in, row, scattered, false, [slots](std::int64_t) mutable { return *slots++; });
+std::int64_t fill_by_slots(const HostValues<Scalar, Offset, Ordinal>& in, std::int64_t row,
+                           std::int64_t end, bool scattered) {
+  for (const Method method = in.plan.rows[row].method;
+       row < end && in.plan.rows[row].method == method; ++row) {
+    const auto* slots = reinterpret_cast<const Slot*>(in.plan.maps[row]);
+    scatter_row<Ops>(in, row, scattered, false, [slots](std::int64_t) mutable { return *slots++; });
+  }
+  return row;
 }
 
 template <class Ops, class Scalar, class Offset, class Ordinal>
@@ -92,19 +97,20 @@ void HostValues<Scalar, Offset, Ordinal>::operator()(std::int64_t begin, std::in
         continue;
       }
     }
-    if (c.row_map[row] != c.row_map[row + 1]) {
-      // These loops gain nothing from wider vectors.
-      host::with_ops<host::Isa::avx2>(isa, [&]<class Ops>(Ops) {
-        if (method == Method::narrow_slots) {
-          Ops::call([=, this] { host::fill_by_slots<Ops, std::uint16_t>(*this, row, scattered); });
-        } else if (method == Method::wide_slots) {
-          Ops::call([=, this] { host::fill_by_slots<Ops, std::uint32_t>(*this, row, scattered); });
-        } else {
+    // These loops gain nothing from wider vectors.
+    host::with_ops<host::Isa::avx2>(isa, [&]<class Ops>(Ops) {
+      if (method == Method::narrow_slots) {
+        row = Ops::call(
+            [&] { return host::fill_by_slots<Ops, std::uint16_t>(*this, row, end, scattered); });
+      } else if (method == Method::wide_slots) {
+        row = Ops::call(
+            [&] { return host::fill_by_slots<Ops, std::uint32_t>(*this, row, end, scattered); });
+      } else {
+        if (c.row_map[row] != c.row_map[row + 1])
           Ops::call([&] { host::fill_by_rank<Ops>(*this, row, scattered, table); });
-        }
-      });
-    }
-    ++row;
+        ++row;
+      }
+    });
   }
 }
 
