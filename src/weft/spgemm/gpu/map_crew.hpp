@@ -109,7 +109,7 @@ struct MapByCrew {
     if (whole_team && count > most_group_slots) {
       stretch.each_entry(team, [&](int step, Offset entry) {
         if (keys[step] % landmark_spacing != 0) return;
-        landmark(row_slots, Ordinal(keys[step])) = entries[entry];
+        landmark(row_slots, Ordinal(keys[step])) = entries[entry] - job.operands.anchor(row);
       });
     }
     if (crew.thread() == 0) job.counts[row] = count;

@@ -35,7 +35,7 @@ struct MapByTeam {
           [&](unsigned index, Ordinal column, Ordinal slot) {
             store_slot(row_slots, wide, index, unsigned(slot));
             if (wide && unsigned(slot) % landmark_spacing == 0) {
-              landmark<Ordinal>(row_slots, slot) = column;
+              landmark<Ordinal>(row_slots, slot) = column - job.operands.anchor(row);
             }
           });
       if (thread_of(team) == 0) job.counts[row] = Offset(count);

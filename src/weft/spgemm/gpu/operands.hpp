@@ -27,6 +27,7 @@ inline constexpr int most_group_slots = tuning::least_group_slots << 6;
 
 /// A team that maps a row also notes the column of each slot that is a multiple of this, in an
 /// array that runs backwards from the row's map. The row can be cut into pieces at those columns.
+/// They count from Operands::anchor, so that they also hold for shifted rows that share the map.
 inline constexpr int landmark_spacing = 256;
 
 template <class Ordinal, class Byte>
@@ -55,6 +56,13 @@ KOKKOS_FORCEINLINE_FUNCTION void store_slot(std::uint8_t* row_slots, bool wide, 
   }
 }
 
+/// Whether the segment of an entry of A follows that of the entry before it in its row.
+template <class Ordinal>
+KOKKOS_FORCEINLINE_FUNCTION bool segment_follows(const Ordinal* entry,
+                                                 const std::uint8_t* b_likeness) {
+  return entry[-1] == entry[0] - 1 && b_likeness[entry[0]] == repeated;
+}
+
 template <class Offset>
 struct Segment {
   Offset begin = 0;
@@ -71,6 +79,11 @@ struct Operands {
   /// One likeness for each row of B; null when no segment is to follow another.
   const std::uint8_t* b_likeness = nullptr;
 
+  /// A column that moves with a row of C when its row of A is shifted. The row must have entries.
+  KOKKOS_FORCEINLINE_FUNCTION Ordinal anchor(Ordinal row) const {
+    return a.entries[a.row_map[row]];
+  }
+
   /// The segment of A's entry `k`, as if it followed no other.
   KOKKOS_FORCEINLINE_FUNCTION Segment<Offset> lone_segment(Offset k) const {
     const Ordinal row = a.entries[k];
@@ -80,9 +93,8 @@ struct Operands {
   /// The segment of A's entry `k`, in the row that starts at `row_begin`.
   KOKKOS_FORCEINLINE_FUNCTION Segment<Offset> segment(Offset k, Offset row_begin) const {
     Segment<Offset> found = lone_segment(k);
-    const Ordinal row = a.entries[k];
-    found.follows = b_likeness != nullptr && k > row_begin && a.entries[k - 1] == row - 1 &&
-                    b_likeness[row] == repeated;
+    found.follows =
+        b_likeness != nullptr && k > row_begin && segment_follows(a.entries + k, b_likeness);
     return found;
   }
 };

@@ -66,7 +66,8 @@ struct FindCuts {
   KOKKOS_INLINE_FUNCTION void operator()(const Team& team) const {
     const Piece<Ordinal> piece = pieces[team.rank()];
     if (piece.first_slot == 0) return;
-    const Ordinal edge = landmark<Ordinal>(job.map + job.map_offsets[piece.row], piece.first_slot);
+    const Ordinal edge = landmark<Ordinal>(job.map + job.map_offsets[piece.row], piece.first_slot) +
+                         job.operands.anchor(piece.row);
     const Offset a_begin = job.operands.a.row_map[piece.row];
     const std::int64_t segments = job.operands.a.row_map[piece.row + 1] - a_begin;
     for (std::int64_t s = thread_of(team); s < segments; s += threads_of(team)) {

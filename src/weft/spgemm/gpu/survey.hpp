@@ -190,9 +190,10 @@ struct Measure {
         const bool valid = columns[k] >= 0 && columns[k] < b.num_rows;
         const Ordinal row = valid ? columns[k] : 0;
         const Offset products = (b.row_map[row + 1] - b.row_map[row]) * (exists ? 1 : 0);
-        const int b_like = runs || comparable ? b_likeness[row] : unlike;
-        const bool follows = runs && b_like == repeated && k > 0 && columns[k - 1] == row - 1;
-        if (comparable) sums.like &= likeness(row, columns[k - length]) & (b_like | repeated);
+
+        const bool follows = runs && valid && k > 0 && segment_follows(columns + k, b_likeness);
+        if (comparable)
+          sums.like &= likeness(row, columns[k - length]) & (b_likeness[row] | repeated);
         sums.products += products;
         sums.mapped += follows ? 0 : products;
         fault |= !valid;
