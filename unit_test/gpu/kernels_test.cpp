@@ -97,6 +97,31 @@ TEST(GpuKernels, CutRowsThatWereMappedInRegisters) {
   EXPECT_TRUE(simulated_kernels().contains("weft::spgemm::find_cuts"));
 }
 
+TEST(GpuKernels, CutShiftedRowsThatShareAMap) {
+  const auto shifted_rows = [](Index rows, Index length, Index stride) {
+    HostMatrix matrix = zeros(0, rows + length * stride);
+    for (Index i = 0; i < rows; ++i) {
+      Row row;
+      for (Index k = 0; k < length; ++k) row.push_back({i + k * stride, double(1 + (i + k) % 3)});
+      matrix.append(row);
+    }
+    return matrix;
+  };
+  for (const Index length : {60, 120}) {  // Mapped in registers, and not.
+    const HostMatrix a = shifted_rows(4, length, 1);
+    expect_right_with("spgemm::find_cuts", a, shifted_rows(a.num_cols, length, length));
+  }
+}
+
+TEST(GpuKernels, GiveTheSameBitsHoweverTheyAreCalled) {
+  Generator make(10);
+  const HostMatrix a = make.with_fractions(make.power_law(40, 300, 300));
+  const HostMatrix b = make.with_fractions(make.power_law(300, 9000, 3000));
+  const HostMatrix first = multiply_simulated(a, b, {});
+  EXPECT_TRUE(matches(multiply_simulated(a, b, {.planned = true}), first));
+  EXPECT_TRUE(matches(multiply_simulated(a, b, {.budget = 0}), first));
+}
+
 TEST(GpuKernels, ExpandADenseRow) {
   Generator make(6);
   const HostMatrix a = make.uniform(2, 20000, 15000, 20000);

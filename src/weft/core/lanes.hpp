@@ -223,6 +223,24 @@ KOKKOS_FORCEINLINE_FUNCTION void store_whole(T* record, const T& value) {
 #endif
 }
 
+/// a·b, which the compiler may not fuse with a later add. Kernels that multiply in one place and
+/// add in another then give the same bits as those that do both at once.
+template <class Scalar>
+KOKKOS_FORCEINLINE_FUNCTION Scalar rounded_product(Scalar a, Scalar b) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<Scalar, float>) {
+    return __fmul_rn(a, b);
+  } else if constexpr (std::is_same_v<Scalar, double>) {
+    return __dmul_rn(a, b);
+  } else {
+    return {fma(a.real(), b.real(), -rounded_product(a.imag(), b.imag())),
+            fma(a.real(), b.imag(), rounded_product(a.imag(), b.real()))};
+  }
+#else
+  return a * b;
+#endif
+}
+
 KOKKOS_FORCEINLINE_FUNCTION int count_bits(std::uint32_t bits) {
 #ifdef __CUDA_ARCH__
   return __popc(bits);

@@ -30,7 +30,7 @@ class SpgemmEngine {
  private:
   struct State;
 
-  State& begin_product(const Csr& a, const Csr& b);
+  State& begin_product(const Space& exec, const Csr& a, const Csr& b);
 
   SpgemmOptions options_;
   std::unique_ptr<State> state_;  // Made on first use, so a handle may precede Kokkos::initialize.

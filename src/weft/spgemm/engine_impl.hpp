@@ -106,10 +106,18 @@ template <class Space, class Scalar, class Offset, class Ordinal>
 SpgemmEngine<Space, Scalar, Offset, Ordinal>::~SpgemmEngine() = default;
 
 template <class Space, class Scalar, class Offset, class Ordinal>
-auto SpgemmEngine<Space, Scalar, Offset, Ordinal>::begin_product(const Csr& a, const Csr& b)
+auto SpgemmEngine<Space, Scalar, Offset, Ordinal>::begin_product([[maybe_unused]] const Space& exec,
+                                                                 const Csr& a, const Csr& b)
     -> State& {
   if (!state_) state_ = std::make_unique<State>(options_);
   state_->planned.reset();
+  if constexpr (requires { exec.cuda_device(); }) {
+    if (exec.cuda_device() != Space().cuda_device()) {
+      throw Error(ErrorCode::backend_unavailable,
+                  "the instance is on GPU " + with_commas(exec.cuda_device()) +
+                      ", but Weft works only on Kokkos's default one; use a process for each GPU");
+    }
+  }
   if (a.pattern.num_cols != b.pattern.num_rows) {
     throw Error(ErrorCode::invalid_argument,
                 "A is " + shape_text(a.pattern.num_rows, a.pattern.num_cols) + " and B is " +
@@ -124,7 +132,7 @@ void SpgemmEngine<Space, Scalar, Offset, Ordinal>::multiply(const Space& exec, c
                                                             const Csr& b, ResultStorage& storage) {
   const Region region("weft::spgemm");
   try {
-    State& state = begin_product(a, b);
+    State& state = begin_product(exec, a, b);
     Result<Offset, Ordinal> c(storage, a.pattern.num_rows, b.pattern.num_cols);
     if (State::is_empty(a, b)) {
       State::empty_product(exec, a, b, c);
@@ -144,7 +152,7 @@ void SpgemmEngine<Space, Scalar, Offset, Ordinal>::symbolic(const Space& exec, c
                                                             const Csr& b, ResultStorage& storage) {
   const Region region("weft::spgemm_symbolic");
   try {
-    State& state = begin_product(a, b);
+    State& state = begin_product(exec, a, b);
     Result<Offset, Ordinal> c(storage, a.pattern.num_rows, b.pattern.num_cols);
     if (State::is_empty(a, b)) {
       State::empty_product(exec, a, b, c);

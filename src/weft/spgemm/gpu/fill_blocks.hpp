@@ -166,7 +166,7 @@ struct FillInBlocks {
     for (int s = 0; s < side; ++s) {
       if (s > 0 && s >= run.segments) continue;
       WEFT_UNROLL
-      for (int r = 0; r < side; ++r) sums[r] += run.a[s][r] * b[s];
+      for (int r = 0; r < side; ++r) sums[r] += rounded_product(run.a[s][r], b[s]);
     }
     WEFT_UNROLL
     for (int r = 0; r < side; ++r) {

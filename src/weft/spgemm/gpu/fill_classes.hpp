@@ -82,7 +82,7 @@ struct ClassifyForFill {
         const int map_class = row_classes[row];
         segments = a_row_map[row + 1] - a_row_map[row];
         work = products[row];
-        if (map_class != no_class) size = counts[row - greater(map_class - borrows, 0)];
+        if (map_class != no_class) size = counts[map_owner(row, map_class)];
         if (map_class >= no_class) counts[row] = Offset(size);
         sum += size;
         const std::int64_t whole_steps = segments + int(work) / Team::width;

@@ -25,7 +25,7 @@ struct FillExpanded {
     Scalar total{};
     for (std::int64_t p = begin; p < end; p += stride) {
       const auto factors = expanded.factors[p];
-      total += job.a_values[factors.a] * job.b_values[factors.b];
+      total += rounded_product(job.a_values[factors.a], job.b_values[factors.b]);
     }
     return total;
   }
@@ -56,7 +56,9 @@ struct FillExpanded {
 
   template <class Team>
   KOKKOS_INLINE_FUNCTION void operator()(const Team& team) const {
-    if (summing_blocks) return sum_block(team, global_warp(team));
+    if constexpr (Job::writes_values) {
+      if (summing_blocks) return sum_block(team, global_warp(team));
+    }
     const auto& pattern = expanded.pattern;
     const std::int64_t entry = global_warp(team) * Team::width + team.lane();
     const bool exists = entry < pattern.nnz;

@@ -113,7 +113,7 @@ struct FillInGroups {
     }
 
     KOKKOS_FORCEINLINE_FUNCTION void apply(const Staged& segment, const Loaded& loaded) const {
-      if constexpr (Job::writes_values) sums[loaded.slot] += segment.a * loaded.b;
+      if constexpr (Job::writes_values) sums[loaded.slot] += rounded_product(segment.a, loaded.b);
       if constexpr (Job::writes_columns) columns[loaded.slot] = loaded.column;
     }
 

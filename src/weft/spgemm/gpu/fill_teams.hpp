@@ -135,7 +135,7 @@ struct FillInTeams {
     WEFT_UNROLL
     for (int p = 0; p < depth; ++p) {
       turn.slot[p] = (turn.slot[p] - first_slot) & 0xFFFF;
-      if constexpr (Job::writes_values) turn.value[p] = own[p].a * turn.value[p];
+      if constexpr (Job::writes_values) turn.value[p] = rounded_product(own[p].a, turn.value[p]);
     }
   }
 

@@ -1,7 +1,8 @@
 // The product without any workspace, for when the slot map does not fit the budget or the device.
 //
-// Teams rank each row twice, to count its columns and then to write them. Values are added in C
-// itself: a warp owns a row, takes its segments in order and finds each slot by bisection.
+// A warp or a team ranks each row twice, to count its columns and then to write them. Values are
+// added in C itself: a warp owns a row, takes its segments in order and finds each slot by
+// bisection.
 #pragma once
 
 #include <weft/core/arrays.hpp>
@@ -20,10 +21,25 @@ struct RankLean {
   Offset* counts;  // Null when writing columns.
   const Offset* c_row_map;
   Ordinal* c_entries;
+  bool takes_heavy_rows = false;  // Or else the light ones.
+
+  /// Every `stride`th segment's share of a row's weight. A heavy row's exceeds lean_warp_products.
+  KOKKOS_INLINE_FUNCTION int weight(std::int64_t row, int first, int stride) const {
+    constexpr int too_much = tuning::lean_warp_products + 1;
+    const Offset begin = operands.a.row_map[row];
+    const Offset segments = operands.a.row_map[row + 1] - begin;
+    int sum = segments < too_much ? 0 : too_much;
+    for (int s = first; s < segments && sum < too_much; s += stride) {
+      sum += int(lesser(operands.lone_segment(begin + s).length, too_much));
+    }
+    return sum;
+  }
 
   template <class Team>
   KOKKOS_INLINE_FUNCTION void operator()(const Team& team) const {
     for (std::int64_t row = team.rank(); row < operands.a.num_rows; row += team.teams()) {
+      const int total = warp_reduce(team, weight(row, team.lane(), Team::width), Sum());
+      if ((total > tuning::lean_warp_products) != takes_heavy_rows) continue;
       Ordinal* columns = counts == nullptr ? c_entries + c_row_map[row] : nullptr;
       const Ordinal count =
           RowRanker<Team, Offset, Ordinal>(team, operands, b_sorted, setup, row)
@@ -38,15 +54,24 @@ struct RankLean {
 
 template <class Space, class Offset, class Ordinal>
 void rank_lean(const Space& exec, RankLean<Offset, Ordinal> kernel) {
-  const auto& [a, b, likeness] = kernel.operands;
-  const double products_per_row = double(a.nnz) / a.num_rows * (double(b.nnz) / b.num_rows);
-  const bool light = products_per_row < tuning::lean_warp_products;
-  kernel.setup =
-      ranker_setup(exec, b, light ? 1 : Team<Space>::max_warps, largest<int>, b.nnz / b.num_rows);
-  if (light) kernel.setup.limit_capacity(tuning::lean_warp_products);
-  const auto teams = std::min<std::int64_t>(a.num_rows, exec.concurrency());
-  Team<Space>::launch(exec, "weft::spgemm::rank_lean",
-                      {teams, kernel.setup.warps, kernel.setup.scratch_bytes()}, kernel);
+  const auto& b = kernel.operands.b;
+  const auto teams = std::min<std::int64_t>(kernel.operands.a.num_rows, exec.concurrency());
+  std::int64_t heavy_rows = 0;
+  Kokkos::parallel_reduce(
+      "weft::spgemm::count_heavy_rows", indices(exec, kernel.operands.a.num_rows),
+      KOKKOS_LAMBDA(std::int64_t row, std::int64_t & sum) {
+        sum += kernel.weight(row, 0, 1) > tuning::lean_warp_products ? 1 : 0;
+      },
+      heavy_rows);
+  for (const bool heavy : {true, false}) {
+    if (heavy_rows == (heavy ? 0 : kernel.operands.a.num_rows)) continue;
+    kernel.takes_heavy_rows = heavy;
+    kernel.setup =
+        ranker_setup(exec, b, heavy ? Team<Space>::max_warps : 1,
+                     heavy ? largest<int> : tuning::lean_warp_products, b.nnz / b.num_rows);
+    Team<Space>::launch(exec, "weft::spgemm::rank_lean",
+                        {teams, kernel.setup.warps, kernel.setup.scratch_bytes()}, kernel);
+  }
 }
 
 /// Writes C's offsets and returns its entry count.
@@ -90,7 +115,7 @@ struct AddLean {
         if (team.lane() >= lanes) continue;
         for (std::int64_t i = team.lane(); i < segment.length; i += lanes) {
           sums[count_below(columns, count, b.pattern.entries[segment.begin + i])] +=
-              a.values[k] * b.values[segment.begin + i];
+              rounded_product(a.values[k], b.values[segment.begin + i]);
         }
       }
     }

@@ -36,8 +36,10 @@ class MapBuilder {
  public:
   MapBuilder(const Space& exec, Sizes sizes, Arena& arena, Plan<Space, Offset, Ordinal>& plan)
       : exec_(exec), sizes_(sizes), arena_(arena), plan_(plan) {
-    const int room = Lanes::scratch_limit(exec) -
-                     strip_table_bytes<Offset>(Lanes::max_warps * Lanes::width, sizes.scalar_bytes);
+    const int room =
+        Lanes::scratch_limit(exec) -
+        strip_table_bytes<Offset>(std::min(Lanes::max_warps, tuning::team_warps) * Lanes::width,
+                                  sizes.scalar_bytes);
     piece_slots_ = room / sizes.slot_bytes / landmark_spacing * landmark_spacing;
     if (piece_slots_ < most_group_slots) refuse();
   }

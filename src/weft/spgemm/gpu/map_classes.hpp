@@ -22,6 +22,11 @@ enum MapClass : std::uint8_t {
   borrows = 128,
 };
 
+/// The row whose map a row uses: its lender, or itself.
+KOKKOS_INLINE_FUNCTION std::int64_t map_owner(std::int64_t row, int map_class) {
+  return row - greater(map_class - borrows, 0);
+}
+
 KOKKOS_INLINE_FUNCTION constexpr int keys_per_lane(int map_class) {
   return tuning::least_keys_per_lane << (map_class - by_warp);
 }

@@ -24,9 +24,11 @@ template <class Space, class Offset, class Ordinal>
 std::int64_t Planner<Space, Offset, Ordinal>::build(const Space& exec, const Pattern& a,
                                                     const Pattern& b, Sizes sizes,
                                                     Result<Offset, Ordinal>* c) {
-  // Entries without rows are malformed, which the lean path reports.
+  // Entries without rows are malformed, which the checks below report.
   const bool has_rows = a.num_rows > 0 && b.num_rows > 0;
-  for (bool fresh = arena_.ledger().held() == 0; has_rows; fresh = true) {
+  // Blocks that were sized for an earlier product may be in the way of the first try.
+  const int tries = arena_.ledger().held() == 0 ? 1 : 2;
+  for (int attempt = 0; has_rows && attempt < tries; ++attempt) {
     plan_ = {};
     arena_.rewind();
     try {
@@ -35,7 +37,6 @@ std::int64_t Planner<Space, Offset, Ordinal>::build(const Space& exec, const Pat
       if (error.code() != ErrorCode::out_of_memory) throw;
     }
     make_lean(exec);
-    if (fresh) break;  // Otherwise blocks sized for an earlier product may have been in the way.
   }
 
   PatternChecks<typename Space::execution_space, Offset, Ordinal>::validate(exec, a, "A");

@@ -16,7 +16,6 @@ struct RankerSetup {
   int batch;       ///< Segments staged at a time.
   int staging_bytes;
 
-  void limit_capacity(int nodes) { capacity = std::min(capacity, nodes); }
   int scratch_bytes() const { return staging_bytes + capacity * RankNodes::node_bytes; }
 };
 

@@ -43,7 +43,7 @@ inline constexpr int map_waves_per_launch = 2;
 /// Column loads that a thread of a team keeps in flight.
 inline constexpr int walk_depth = 4;
 
-/// Without a map, a lone warp ranks each row while the average row has fewer products than this.
+/// Without a map, a lone warp ranks the rows of up to this many products.
 inline constexpr int lean_warp_products = 512;
 
 // Rows that are expanded and sorted instead.
