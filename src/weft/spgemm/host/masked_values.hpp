@@ -14,7 +14,7 @@
 namespace weft::detail::host {
 
 template <class Scalar>
-constexpr bool has_mask_kernel = false;
+inline constexpr bool has_mask_kernel = false;
 
 template <class Scalar, class Offset, class Ordinal>
 class MaskedValues;
@@ -26,7 +26,7 @@ inline constexpr bool has_mask_kernel<float> = true;
 template <>
 inline constexpr bool has_mask_kernel<double> = true;
 template <class Real>
-constexpr bool has_mask_kernel<Kokkos::complex<Real>> = has_mask_kernel<Real>;
+inline constexpr bool has_mask_kernel<Kokkos::complex<Real>> = has_mask_kernel<Real>;
 
 /// A vector of scalars, with a mask bit for each real number in it.
 template <class Scalar>
