@@ -10,6 +10,10 @@
   __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,fma,bmi,bmi2,popcnt")))
 #endif
 
+#ifdef __NVCC__
+#pragma nv_diag_suppress 1675  // nvcc does not know `GCC unroll`, but passes it on.
+#endif
+
 namespace weft::detail::host {
 
 enum class Isa { portable, avx2, avx512 };

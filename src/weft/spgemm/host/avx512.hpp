@@ -16,10 +16,6 @@
 #include <immintrin.h>
 #pragma GCC diagnostic pop
 
-#ifdef __NVCC__
-#pragma nv_diag_suppress 1675  // nvcc does not know `GCC unroll`, but passes it on.
-#endif
-
 #include <algorithm>
 #include <bit>
 #include <cstdint>

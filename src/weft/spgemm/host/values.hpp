@@ -7,7 +7,8 @@
 namespace weft::detail {
 
 template <class Scalar, class Offset, class Ordinal>
-struct HostValues {
+class HostValues {
+ public:
   RawCsr<Scalar, Offset, Ordinal> a;
   RawCsr<Scalar, Offset, Ordinal> b;
   RawPattern<Offset, Ordinal> c;

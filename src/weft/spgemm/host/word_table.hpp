@@ -4,6 +4,7 @@
 // each line of 16 cells. A hashed one is sized by the longest row, whatever the number of columns.
 #pragma once
 
+#include <weft/core/host_isa.hpp>
 #include <weft/core/memory.hpp>
 #include <weft/spgemm/host/tuning.hpp>
 
