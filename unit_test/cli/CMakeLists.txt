@@ -4,5 +4,4 @@ endif()
 
 weft_add_test(cli SOURCES tool_test.cpp)
 weft_without_kokkos(weft_test_cli)
-target_compile_definitions(weft_test_cli PRIVATE WEFT_TOOL_FOLDER="$<TARGET_FILE_DIR:weft_cli>")
 add_dependencies(weft_test_cli weft_cli)

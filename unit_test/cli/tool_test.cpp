@@ -40,7 +40,9 @@ class Tool : public testing::Test {
 
   Outcome run(const std::string& command) const {
     const Scratch streams;
-    const std::string line = "cd '" + work_.path() + "' && PATH='" WEFT_TOOL_FOLDER "':$PATH && (" +
+    // The tool is built beside this program.
+    const std::string tool_folder = std::filesystem::canonical("/proc/self/exe").parent_path();
+    const std::string line = "cd '" + work_.path() + "' && PATH='" + tool_folder + "':$PATH && (" +
                              command + ") </dev/null >'" + streams.path("out") + "' 2>'" +
                              streams.path("err") + "'";
     const int status = std::system(line.c_str());

@@ -22,18 +22,19 @@ class Memory : public testing::Test {
   static inline std::map<void*, std::size_t> live;
   static inline int allocations = 0;
 
-  static MemoryLedger::Source source() {
-    return {[](const char*, std::size_t bytes) -> void* {
-              if (bytes > capacity) return nullptr;
-              ++allocations;
-              return live.emplace(operator new(bytes, std::align_val_t(unit)), bytes).first->first;
-            },
-            [](const char*, void* data, std::size_t bytes) {
-              EXPECT_EQ(live.at(data), bytes);
-              live.erase(data);
-              operator delete(data, std::align_val_t(unit));
-            }};
+  static void* allocate(const char* /*label*/, std::size_t bytes) {
+    if (bytes > capacity) return nullptr;
+    ++allocations;
+    return live.emplace(operator new(bytes, std::align_val_t(unit)), bytes).first->first;
   }
+
+  static void release(const char* /*label*/, void* data, std::size_t bytes) {
+    EXPECT_EQ(live.at(data), bytes);
+    live.erase(data);
+    operator delete(data, std::align_val_t(unit));
+  }
+
+  static MemoryLedger::Source source() { return {allocate, release}; }
 
   void SetUp() override { allocations = 0; }
   void TearDown() override { EXPECT_TRUE(live.empty()); }
