@@ -55,21 +55,6 @@ TEST_F(Memory, TheLedgerStopsAtItsBudgetAndRemembersItsPeak) {
   ledger.release("test", second, 40);
 }
 
-TEST_F(Memory, SpareRoomIsTakenOnlyWhereMemoryIsPlentiful) {
-  Arena roomy(unlimited, "test");
-  roomy.reserve(unit, 2 * unit);
-  roomy.take<std::byte>(unit);
-  roomy.take<std::byte>(2 * unit);
-  EXPECT_EQ(allocations, 1);
-  roomy.reserve(unit, capacity);
-  EXPECT_EQ(unlimited.held(), 4 * unit);
-
-  MemoryLedger ledger(source(), 10 * unit);
-  Arena tight(ledger, "test");
-  tight.reserve(unit, 2 * unit);
-  EXPECT_EQ(ledger.held(), unit);
-}
-
 TEST_F(Memory, ARefusalTellsTheBudgetFromTheMemorySpace) {
   MemoryLedger ledger(source(), 2000);
   Arena limited(ledger, "test");

@@ -31,18 +31,13 @@ void MemoryLedger::throw_exhausted(std::size_t bytes) const {
               need + ", which do not fit in memory; free memory or compute fewer rows at a time");
 }
 
-bool Arena::has_room(Mark place, std::size_t bytes) const {
-  return place.block < blocks_.size() && blocks_[place.block].size - place.used >= bytes;
-}
-
-std::size_t Arena::first_free_block() const {
-  return next_.used == 0 ? next_.block : next_.block + 1;
-}
-
 bool Arena::try_reserve(std::size_t bytes) {
-  if (bytes == 0 || has_room(next_, bytes)) return true;
-  const std::size_t block = first_free_block();
-  if (!has_room({block, 0}, bytes)) {
+  const auto has_room = [&](std::size_t block, std::size_t used) {
+    return block < blocks_.size() && blocks_[block].size - used >= bytes;
+  };
+  if (bytes == 0 || has_room(next_.block, next_.used)) return true;
+  const std::size_t block = next_.used == 0 ? next_.block : next_.block + 1;
+  if (!has_room(block, 0)) {
     trim();
     blocks_.reserve(block + 1);
     void* data = ledger_.try_allocate(label_, bytes);
@@ -57,14 +52,6 @@ void Arena::reserve(std::size_t bytes) {
   if (!try_reserve(bytes)) ledger_.throw_exhausted(bytes);
 }
 
-void Arena::reserve(std::size_t bytes, std::size_t spare) {
-  // Under a tight budget, spare room that goes unused could crowd out what is needed later.
-  constexpr std::size_t plenty = 16;
-  const bool at_hand = has_room(next_, bytes) || has_room({first_free_block(), 0}, bytes);
-  if (at_hand || ledger_.available() / plenty < bytes + spare || !try_reserve(bytes + spare))
-    reserve(bytes);
-}
-
 void* Arena::take_bytes(std::size_t bytes) {
   if (bytes == 0) return nullptr;
   reserve(bytes);
@@ -74,7 +61,8 @@ void* Arena::take_bytes(std::size_t bytes) {
 }
 
 void Arena::trim() noexcept {
-  for (; blocks_.size() > first_free_block(); blocks_.pop_back()) {
+  const std::size_t live = next_.used == 0 ? next_.block : next_.block + 1;
+  for (; blocks_.size() > live; blocks_.pop_back()) {
     ledger_.release(label_, blocks_.back().data, blocks_.back().size);
   }
 }

@@ -64,8 +64,6 @@ class Arena {
   /// Makes the next `bytes` of arrays come from one block. False if they are not to be had.
   bool try_reserve(std::size_t bytes);
   void reserve(std::size_t bytes);
-  /// As reserve. If that takes a new block and memory is plentiful, it has `spare` bytes more.
-  void reserve(std::size_t bytes, std::size_t spare);
 
   template <class T>
   T* take(std::int64_t count) {
@@ -88,9 +86,6 @@ class Arena {
     std::size_t size;
   };
 
-  bool has_room(Mark place, std::size_t bytes) const;
-  /// The first block that holds no live array.
-  std::size_t first_free_block() const;
   void* take_bytes(std::size_t bytes);
 
   MemoryLedger& ledger_;

@@ -72,23 +72,16 @@ class MapBuilder {
     throw Error(ErrorCode::out_of_memory, "the product is too large for a slot map");
   }
 
-  /// Room for what is likely to follow, which saves allocating and freeing a further block.
-  static std::size_t spare_bytes(double likely) {
-    return Arena::bytes_for<std::byte>(std::int64_t(std::min(likely, tuning::most_spare_bytes)));
-  }
-
   void start_survey(const Pattern& a, const Pattern& b) {
     const std::int64_t rows = a.num_rows;
     const int a_lanes = lanes_per_row<Space>(a);
     const int b_lanes = lanes_per_row<Space>(b);
     const std::int64_t most_long_rows = a.nnz / (a_lanes * tuning::long_row_steps);
     per_row_ = striding_shape(exec_, rows, Tally<Lanes>::scratch_bytes);
-    arena_.reserve(
-        Arena::bytes_for<Counters>(1) + Arena::bytes_for<std::int64_t>(per_row_.teams) +
-            Arena::bytes_for<std::uint8_t>(b.num_rows) + Arena::bytes_for<std::int64_t>(rows) +
-            Arena::bytes_for<int>(rows) + 2 * Arena::bytes_for<std::uint8_t>(rows) +
-            Arena::bytes_for<Ordinal>(rows),
-        spare_bytes(double(a.nnz) * double(b.nnz) / b.num_rows * tuning::usual_product_bytes));
+    arena_.reserve(Arena::bytes_for<Counters>(1) + Arena::bytes_for<std::int64_t>(per_row_.teams) +
+                   Arena::bytes_for<std::uint8_t>(b.num_rows) +
+                   Arena::bytes_for<std::int64_t>(rows) + Arena::bytes_for<int>(rows) +
+                   2 * Arena::bytes_for<std::uint8_t>(rows) + Arena::bytes_for<Ordinal>(rows));
     counters_ = arena_.take<Counters>(1);
     block_sums_ = arena_.take<std::int64_t>(per_row_.teams);
     auto* b_likeness = arena_.take<std::uint8_t>(b.num_rows);
@@ -148,12 +141,8 @@ class MapBuilder {
     const Classes& classes = totals_.map_classes;
     if (classes.totals[by_expansion].work >= largest<int>) refuse();
     list_rows(exec_, row_classes_, job_.operands.a.num_rows, &counters_->map_classes, list_);
-    // Idle lanes read the slot after their row's last. Lists of strips follow if rows are large.
-    const std::int64_t bytes = totals_.map_bytes + 2;
-    const bool large_rows = classes.start(by_half_crew - 1) != 0 && plan_.b_likeness == nullptr;
-    arena_.reserve(Arena::bytes_for<std::uint8_t>(bytes),
-                   spare_bytes(large_rows ? double(bytes) / 2 : 0));
-    plan_.map = job_.map = arena_.take<std::uint8_t>(bytes);
+    // Idle lanes read the slot after their row's last.
+    plan_.map = job_.map = arena_.take<std::uint8_t>(totals_.map_bytes + 2);
     plan_.map_offsets = job_.map_offsets = measures_.mapped;
     for (int c = by_expansion; c >= by_merge; --c) {
       ClassTotals totals = classes.totals[c];

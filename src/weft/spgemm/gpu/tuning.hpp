@@ -19,11 +19,6 @@ inline constexpr int rows_per_repeat = 6;
 /// Entries of A this far apart select rows of B that share no cache line.
 inline constexpr int far_rows = 64;
 
-/// Plan bytes for each product of a matrix without blocks or shared maps.
-inline constexpr double usual_product_bytes = 3;
-/// Mapping and unmapping this much more memory takes a third of the time of another allocation.
-inline constexpr double most_spare_bytes = 64 << 20;
-
 // Building the slot map.
 
 /// One thread merges up to this many rows of B, whose heads all sit in registers.
