@@ -188,7 +188,7 @@ TEST_F(Tool, FailsWithOneLineAndLeavesTheOutputAsItWas) {
   fails("weft multiply a.mtx b.mtx --case tiny2d", 2, {"--case"});
   fails("weft multiply a.mtx b.mtx --backend fastest", 2, {"native"});
   EXPECT_EQ(text_of("c.mtx"), "old");
-  EXPECT_EQ(succeeds("ls -A").out, "a.mtx\nb.mtx\nbad.mtx\nc.mtx\n");
+  EXPECT_EQ(succeeds("LC_ALL=C ls -A").out, "a.mtx\nb.mtx\nbad.mtx\nc.mtx\n");
 }
 
 TEST_F(Tool, LeavesTheOutputAsItWasWhenKilledInMidWrite) {

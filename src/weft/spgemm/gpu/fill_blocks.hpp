@@ -21,8 +21,7 @@ struct FillInBlocks {
   static constexpr int side = tuning::block_side;
 
   struct alignas(16) Staged {
-    Entry begin;
-    int length;  // Negative if the segment follows the one before it.
+    ShortSegment<Offset> part;  // Its length is negative if it follows the one before it.
     Scalar a[side];
   };
 
@@ -93,8 +92,7 @@ struct FillInBlocks {
         if (Job::writes_values && r < rows) loaded[i].a[r] = job.a_values[k + r * own.segments];
       }
       const Segment<Offset> segment = job.operands.segment(k, own.a_begin);
-      loaded[i].begin = segment.begin;
-      loaded[i].length = int(segment.follows ? -segment.length : segment.length);
+      loaded[i].part = {segment.begin, int(segment.follows ? -segment.length : segment.length)};
     }
     WEFT_UNROLL
     for (int i = 0; i < staged_per_lane; ++i) {
@@ -112,11 +110,11 @@ struct FillInBlocks {
       WEFT_UNROLL
       for (int r = 0; r < side; ++r) run.a[s][r] = segment.a[r];
       if (s == 0) {
-        run.begin = segment.begin;
-        run.map_index = mapped + lesser(segment.length, 0);
-        run.length = greater(segment.length, -segment.length);
+        run.begin = segment.part.begin();
+        run.map_index = mapped + lesser(segment.part.length(), 0);
+        run.length = greater(segment.part.length(), -segment.part.length());
         run.segments = 1;
-      } else if (run.segments == s && next + s < batch && segment.length < 0) {
+      } else if (run.segments == s && next + s < batch && segment.part.length() < 0) {
         ++run.segments;
       }
     }

@@ -19,8 +19,7 @@ struct FillInGroups {
   static constexpr int resident_teams = (depth > 2 ? 4 : 6) - (roomy ? 1 : 0);
 
   struct alignas(16) Staged {
-    std::make_unsigned_t<Offset> begin;
-    int length;
+    ShortSegment<Offset> part;
     Scalar a;
   };
 
@@ -84,8 +83,7 @@ struct FillInGroups {
       if (s >= own.segments) continue;
       if constexpr (Job::writes_values) loaded[i].a = job.a_values[own.a_begin + s];
       const Segment<Offset> segment = job.operands.lone_segment(own.a_begin + s);
-      loaded[i].begin = segment.length != 0 ? segment.begin : 0;
-      loaded[i].length = int(segment.length);
+      loaded[i].part = {segment.length != 0 ? segment.begin : 0, int(segment.length)};
     }
     WEFT_UNROLL
     for (int i = 0; i < staged_per_lane; ++i) {
@@ -105,9 +103,9 @@ struct FillInGroups {
     KOKKOS_FORCEINLINE_FUNCTION Loaded load(const Staged& segment, unsigned map_index,
                                             unsigned i) const {
       Loaded loaded{slots[map_index + i], 0, {}};
-      if constexpr (Job::writes_values) loaded.b = kernel.job.b_values[segment.begin + i];
+      if constexpr (Job::writes_values) loaded.b = kernel.job.b_values[segment.part.begin() + i];
       if constexpr (Job::writes_columns) {
-        loaded.column = kernel.job.operands.b.entries[segment.begin + i];
+        loaded.column = kernel.job.operands.b.entries[segment.part.begin() + i];
       }
       return loaded;
     }
@@ -126,18 +124,18 @@ struct FillInGroups {
       for (int d = 0; d < count; ++d) {
         // Lanes past the end of a segment read its start, which is cheaper than a branch.
         segments[d] = load_whole(staged + d);
-        loaded[d] = load(segments[d], map_index, member < segments[d].length ? member : 0);
-        map_index += segments[d].length;
+        loaded[d] = load(segments[d], map_index, member < segments[d].part.length() ? member : 0);
+        map_index += segments[d].part.length();
       }
       const int lanes = kernel.launch.lanes();
       WEFT_UNROLL
       for (int d = 0; d < count; ++d) {
-        if (member < segments[d].length) apply(segments[d], loaded[d]);
+        if (member < segments[d].part.length()) apply(segments[d], loaded[d]);
         WEFT_KEEP_ROLLED
-        for (int i = member + lanes; i < segments[d].length; i += lanes) {
+        for (int i = member + lanes; i < segments[d].part.length(); i += lanes) {
           apply(segments[d], load(segments[d], mapped, i));
         }
-        mapped += segments[d].length;
+        mapped += segments[d].part.length();
         team.sync();
       }
     }

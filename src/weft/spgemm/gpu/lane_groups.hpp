@@ -24,6 +24,27 @@ struct GroupLaunch {
 /// Segments that each lane of a group stages at a time.
 inline constexpr int staged_per_lane = 2;
 
+/// A segment of a group's row, in one word whatever the offsets. It is no longer than the row.
+template <class Offset>
+class ShortSegment {
+  static constexpr int length_bits = sizeof(Offset) == 4 ? 32 : 16;
+
+ public:
+  ShortSegment() = default;
+  KOKKOS_FORCEINLINE_FUNCTION ShortSegment(Offset begin, int length)
+      : word_(std::uint64_t(begin) | std::uint64_t(length) << (64 - length_bits)) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION std::make_unsigned_t<Offset> begin() const {
+    return std::make_unsigned_t<Offset>(word_ << length_bits >> length_bits);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION int length() const {
+    return int(std::int64_t(word_) >> (64 - length_bits));
+  }
+
+ private:
+  std::uint64_t word_;
+};
+
 /// A warp's scratch: the groups' staged segments, then their sums, then their columns.
 struct GroupLayout {
   int sums_offset;

@@ -187,7 +187,11 @@ class MapBuilder {
       return int(
           std::clamp<std::int64_t>(totals_.findings.products / products_per_step, least, 1 << 20));
     };
-    limits_ = {Lanes::width, std::min(piece_slots_, tuning::piece_slots),
+    // Every cut splits the segments, so short ones get the largest pieces that fit.
+    const bool short_segments =
+        totals_.findings.products / job_.operands.a.nnz < tuning::long_segment;
+    limits_ = {Lanes::width,
+               short_segments ? piece_slots_ : std::min(piece_slots_, tuning::piece_slots),
                steps(tuning::products_per_group_step, tuning::least_group_steps),
                steps(tuning::products_per_team_step, tuning::least_team_steps)};
     const Pattern& a = job_.operands.a;
