@@ -40,7 +40,9 @@ class Tool : public testing::Test {
 
   Outcome run(const std::string& command) const {
     const Scratch streams;
-    const std::string line = "cd '" + work_.path() + "' && PATH='" WEFT_TOOL_FOLDER "':$PATH && (" +
+    // The tool is built beside this program.
+    const std::string tool_folder = std::filesystem::canonical("/proc/self/exe").parent_path();
+    const std::string line = "cd '" + work_.path() + "' && PATH='" + tool_folder + "':$PATH && (" +
                              command + ") </dev/null >'" + streams.path("out") + "' 2>'" +
                              streams.path("err") + "'";
     const int status = std::system(line.c_str());
@@ -186,7 +188,7 @@ TEST_F(Tool, FailsWithOneLineAndLeavesTheOutputAsItWas) {
   fails("weft multiply a.mtx b.mtx --case tiny2d", 2, {"--case"});
   fails("weft multiply a.mtx b.mtx --backend fastest", 2, {"native"});
   EXPECT_EQ(text_of("c.mtx"), "old");
-  EXPECT_EQ(succeeds("ls -A").out, "a.mtx\nb.mtx\nbad.mtx\nc.mtx\n");
+  EXPECT_EQ(succeeds("LC_ALL=C ls -A").out, "a.mtx\nb.mtx\nbad.mtx\nc.mtx\n");
 }
 
 TEST_F(Tool, LeavesTheOutputAsItWasWhenKilledInMidWrite) {

@@ -43,10 +43,22 @@ void run_unfenced(const char* operation, const Body& body) {
   }
 }
 
+/// Workspace comes from the default GPU, so an instance on another could not reach it.
+template <class Space>
+void require_default_device([[maybe_unused]] const Space& exec) {
+  if constexpr (requires { exec.cuda_device(); }) {
+    if (exec.cuda_device() == Space().cuda_device()) return;
+    throw Error(ErrorCode::backend_unavailable,
+                "the instance is on GPU " + with_commas(exec.cuda_device()) +
+                    ", but Weft works only on Kokkos's default one; use a process for each GPU");
+  }
+}
+
 /// Runs a call that returns a complete result, and leaves no kernel running after an error.
 template <class Space, class Body>
 void run_fenced(const Space& exec, const char* operation, const Body& body) {
   run_unfenced(operation, [&] {
+    require_default_device(exec);
     try {
       body();
     } catch (...) {

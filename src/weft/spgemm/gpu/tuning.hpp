@@ -19,11 +19,6 @@ inline constexpr int rows_per_repeat = 6;
 /// Entries of A this far apart select rows of B that share no cache line.
 inline constexpr int far_rows = 64;
 
-/// Plan bytes for each product of a matrix without blocks or shared maps.
-inline constexpr double usual_product_bytes = 3;
-/// Mapping and unmapping this much more memory takes a third of the time of another allocation.
-inline constexpr double most_spare_bytes = 64 << 20;
-
 // Building the slot map.
 
 /// One thread merges up to this many rows of B, whose heads all sit in registers.
@@ -43,7 +38,7 @@ inline constexpr int map_waves_per_launch = 2;
 /// Column loads that a thread of a team keeps in flight.
 inline constexpr int walk_depth = 4;
 
-/// Without a map, a lone warp ranks each row while the average row has fewer products than this.
+/// Without a map, a lone warp ranks the rows of up to this many products.
 inline constexpr int lean_warp_products = 512;
 
 // Rows that are expanded and sorted instead.
