@@ -13,3 +13,8 @@ target_link_libraries(weft_example PRIVATE Weft::weft)
 enable_testing()
 add_test(NAME example COMMAND weft_example ${CMAKE_CURRENT_SOURCE_DIR}/laplacian.mtx)
 set_tests_properties(example PROPERTIES PASS_REGULAR_EXPRESSION "5 rows and 19 entries")
+
+add_executable(weft_triangles triangles.cpp)
+target_link_libraries(weft_triangles PRIVATE Weft::weft)
+add_test(NAME triangles COMMAND weft_triangles ${CMAKE_CURRENT_SOURCE_DIR}/wheel.mtx)
+set_tests_properties(triangles PROPERTIES PASS_REGULAR_EXPRESSION "10 edges, 5 triangles")

@@ -22,6 +22,8 @@ struct GeneratedCase {
 struct MultiplyArguments {
   Operand a;
   Operand b;
+  std::optional<std::string> mask;
+  bool complement = false;
   /// Takes the place of the files if it has a name.
   GeneratedCase generated;
   std::optional<std::string> output;

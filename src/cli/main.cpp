@@ -38,10 +38,14 @@ void add_multiply(CLI::App& app, MultiplyArguments& arguments) {
   add_backend(command, arguments.backend);
   auto* transpose_a = command.add_flag("--transpose-a", arguments.a.transpose, "Transpose A");
   auto* transpose_b = command.add_flag("--transpose-b", arguments.b.transpose, "Transpose B");
+  auto* mask = command.add_option("--mask", arguments.mask, "Compute only the entries stored here")
+                   ->type_name("FILE");
+  command.add_flag("--complement", arguments.complement, "Compute only those that the mask lacks")
+      ->needs(mask);
   auto* generated =
       command.add_option("--case", arguments.generated.name, "Multiply a generated problem")
           ->type_name("CASE")
-          ->excludes(a, b, transpose_a, transpose_b);
+          ->excludes(a, b, transpose_a, transpose_b, mask);
   add_size(command, arguments.generated)->needs(generated);
   command.callback([&arguments, b] {
     if (b->empty() && arguments.generated.name.empty()) {

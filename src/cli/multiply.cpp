@@ -3,9 +3,12 @@
 #include <cli/conversion.hpp>
 #include <cli/report.hpp>
 #include <weft/io.hpp>
+#include <weft/masked.hpp>
 #include <weft/spgemm.hpp>
 
 #include <sys/stat.h>
+
+#include <list>
 
 namespace weft::cli {
 namespace {
@@ -38,6 +41,17 @@ std::string method_text(Backend backend) {
          " double, " + std::to_string(8 * sizeof(typename Matrix::offset_type)) + "-bit offsets";
 }
 
+/// An open file, and the operands that come from one pass over it.
+struct Input {
+  explicit Input(const std::string& path) : file(path) {}
+
+  MatrixMarketReader file;
+  std::vector<std::size_t> operands;
+};
+
+/// The operands' names in messages; the mask may be absent.
+constexpr std::array names{"A", "B", "M"};
+
 class Multiplication {
  public:
   /// Whatever can fail without the entries fails before they are read.
@@ -46,23 +60,34 @@ class Multiplication {
   }
 
   void from_files() {
-    const Operand& a = arguments_.a;
-    const Operand& b = arguments_.b;
-    MatrixMarketReader a_file(a.path);
-    std::optional<MatrixMarketReader> b_file;
-    if (!same_file(a.path, b.path)) b_file.emplace(b.path);
-    const MatrixMarketHeader& b_header = b_file ? b_file->header() : a_file.header();
-    check_shapes(a_file.header(), b_header);
+    operands_ = {arguments_.a, arguments_.b};
+    if (arguments_.mask) operands_.push_back({*arguments_.mask});
+    std::list<Input> inputs;
+    std::vector<MatrixMarketHeader> headers;
+    for (std::size_t o = 0; o < operands_.size(); ++o) {
+      auto input = std::ranges::find_if(inputs, [&](const Input& earlier) {
+        return same_file(operands_[earlier.operands[0]].path, operands_[o].path);
+      });
+      if (input == inputs.end()) input = inputs.emplace(input, operands_[o].path);
+      input->operands.push_back(o);
+      headers.push_back(input->file.header());
+    }
+    check_shapes(headers);
     Needs needs;
-    needs.include(a_file.header());
-    needs.include(b_header);
+    for (const MatrixMarketHeader& header : headers) needs.include(header);
+    needs.complex = is_complex(headers[0]) || is_complex(headers[1]);
     with_matrix_type<Space>(needs, [&](auto type) {
       using Matrix = typename decltype(type)::type;
-      auto handle = ready_handle<Matrix>();
-      const auto [A, B] = read<Matrix>(a_file, b_file ? &*b_file : nullptr);
-      summary_.add("A", size_text(A) + " (" + origin(a) + ")");
-      summary_.add("B", size_text(B) + " (" + origin(b) + ")");
-      finish(handle, A, B);
+      auto handles = ready_handles<Matrix>();
+      const Step step("reading");
+      std::array<Matrix, 3> matrices;
+      for (Input& input : inputs) read(input, matrices);
+      times_ = "read " + step.elapsed();
+      for (std::size_t o = 0; o < operands_.size(); ++o) {
+        summary_.add(names[o], size_text(matrices[o]) + " (" + origin(operands_[o]) +
+                                   (o == 2 && arguments_.complement ? ", complemented)" : ")"));
+      }
+      finish(handles, matrices[0], matrices[1], matrices[2]);
     });
   }
 
@@ -73,7 +98,7 @@ class Multiplication {
     times_ = "generate " + step.elapsed();
     with_matrix_type<Space>(needs_of(problem), [&](auto type) {
       using Matrix = typename decltype(type)::type;
-      auto handle = ready_handle<Matrix>();
+      auto handles = ready_handles<Matrix>();
       const auto A = from_gallery<Matrix>(*problem.a);
       const auto B = problem.b == problem.a ? A : from_gallery<Matrix>(*problem.b);
       problem = {};
@@ -81,19 +106,36 @@ class Multiplication {
                                std::string(gallery::find_case(generated.name).description));
       summary_.add("A", size_text(A));
       summary_.add("B", size_text(B));
-      finish(handle, A, B);
+      finish(handles, A, B, Matrix());
     });
   }
 
  private:
-  void check_shapes(const MatrixMarketHeader& a, const MatrixMarketHeader& b) const {
+  template <class Matrix>
+  struct Handles {
+    SpgemmHandle<Matrix> whole;
+    MaskedSpgemmHandle<Matrix> masked;
+  };
+
+  static bool is_complex(const MatrixMarketHeader& header) {
+    return header.field == MatrixMarketHeader::Field::complex;
+  }
+
+  void check_shapes(const std::vector<MatrixMarketHeader>& headers) const {
     const auto shape = [](const MatrixMarketHeader& header, const Operand& operand) {
       return operand.transpose ? std::pair(header.num_cols, header.num_rows)
                                : std::pair(header.num_rows, header.num_cols);
     };
-    const auto [a_rows, a_cols] = shape(a, arguments_.a);
-    const auto [b_rows, b_cols] = shape(b, arguments_.b);
-    if (a_cols == b_rows) return;
+    const auto [a_rows, a_cols] = shape(headers[0], arguments_.a);
+    const auto [b_rows, b_cols] = shape(headers[1], arguments_.b);
+    if (a_cols == b_rows) {
+      if (!arguments_.mask || shape(headers[2], operands_[2]) == std::pair(a_rows, b_cols)) return;
+      throw Error(ErrorCode::invalid_argument,
+                  "M (" + origin(operands_[2]) + ") is " +
+                      detail::shape_text(headers[2].num_rows, headers[2].num_cols) +
+                      " and the product is " + detail::shape_text(a_rows, b_cols) +
+                      "; a mask needs the product's shape");
+    }
     throw Error(
         ErrorCode::invalid_argument,
         "A (" + origin(arguments_.a) + ") is " + detail::shape_text(a_rows, a_cols) + " and B (" +
@@ -101,50 +143,58 @@ class Multiplication {
             "; A needs as many columns as B has rows (see --transpose-a and --transpose-b)");
   }
 
+  template <class Matrix>
+  Matrix product(Handles<Matrix>& handles, const Matrix& A, const Matrix& B,
+                 const Matrix& M) const {
+    if (!arguments_.mask) return spgemm(exec_, handles.whole, A, B);
+    return masked_spgemm(exec_, handles.masked, A, B, M,
+                         arguments_.complement ? Keep::complement : Keep::mask);
+  }
+
   /// An empty product shows at once whether the back end is there.
   template <class Matrix>
-  SpgemmHandle<Matrix> ready_handle() const {
-    SpgemmHandle<Matrix> handle({.backend = arguments_.backend});
-    spgemm(exec_, handle, Matrix(), Matrix());
-    return handle;
-  }
-
-  /// Without `b_file`, both operands come from one pass over `a_file`.
-  template <class Matrix>
-  std::pair<Matrix, Matrix> read(MatrixMarketReader& a_file, MatrixMarketReader* b_file) {
-    const Step both("reading");
-    std::pair<Matrix, Matrix> operands;
-    {
-      Step step("reading A");
-      const ReadOptions options{arguments_.a.transpose, step.progress()};
-      if (b_file == nullptr && arguments_.a.transpose != arguments_.b.transpose) {
-        operands = a_file.read_with_transpose<Matrix>(exec_, options);
-      } else {
-        operands.second = operands.first = a_file.read<Matrix>(exec_, options);
-      }
-    }
-    if (b_file != nullptr) {
-      Step step("reading B");
-      operands.second = b_file->read<Matrix>(exec_, {arguments_.b.transpose, step.progress()});
-    }
-    times_ = "read " + both.elapsed();
-    return operands;
+  Handles<Matrix> ready_handles() const {
+    const Options options{.backend = arguments_.backend};
+    Handles<Matrix> handles{SpgemmHandle<Matrix>(options), MaskedSpgemmHandle<Matrix>(options)};
+    product(handles, Matrix(), Matrix(), Matrix());
+    return handles;
   }
 
   template <class Matrix>
-  void finish(SpgemmHandle<Matrix>& handle, const Matrix& A, const Matrix& B) {
+  void read(Input& input, std::array<Matrix, 3>& matrices) const {
+    const std::size_t first = input.operands[0];
+    Step step(std::string("reading ") + names[first]);
+    const ReadOptions options{operands_[first].transpose, step.progress()};
+#ifdef WEFT_HAS_COMPLEX_DOUBLE
+    if (first == 2 && is_complex(input.file.header())) {  // A mask does not make C complex.
+      using Mask = CsrMatrix<Kokkos::complex<double>, Space, typename Matrix::offset_type,
+                             typename Matrix::ordinal_type>;
+      const auto M = input.file.read<Mask>(exec_, options);
+      matrices[first] = {M.num_rows(), M.num_cols(), M.row_map, M.entries, {}};
+      return;
+    }
+#endif
+    const auto turned = [&](std::size_t o) { return operands_[o].transpose != options.transpose; };
+    const auto [own, other] = std::ranges::any_of(input.operands, turned)
+                                  ? input.file.read_with_transpose<Matrix>(exec_, options)
+                                  : std::pair(input.file.read<Matrix>(exec_, options), Matrix());
+    for (const std::size_t o : input.operands) matrices[o] = turned(o) ? other : own;
+  }
+
+  template <class Matrix>
+  void finish(Handles<Matrix>& handles, const Matrix& A, const Matrix& B, const Matrix& M) {
     const Step step("multiplying");
     try {
-      deliver(spgemm(exec_, handle, A, B), handle, step);
+      deliver(product(handles, A, B, M), handles, step);
     } catch (const Error& error) {
 #ifdef WEFT_HAS_64_32
       if constexpr (sizeof(typename Matrix::offset_type) < sizeof(std::int64_t)) {
         if (error.code() == ErrorCode::index_overflow) {
-          handle = {};
+          handles = {};
           const auto wide_a = with_wide_offsets(A);
           const auto wide_b = B.row_map == A.row_map ? wide_a : with_wide_offsets(B);
-          auto wide_handle = ready_handle<std::remove_const_t<decltype(wide_a)>>();
-          return deliver(spgemm(exec_, wide_handle, wide_a, wide_b), wide_handle, step);
+          auto wide = ready_handles<std::remove_const_t<decltype(wide_a)>>();
+          return deliver(product(wide, wide_a, wide_b, with_wide_offsets(M)), wide, step);
         }
       }
 #endif
@@ -153,20 +203,22 @@ class Multiplication {
   }
 
   template <class Matrix>
-  void deliver(const Matrix& C, const SpgemmHandle<Matrix>& handle, const Step& product) {
-    times_ += ", multiply " + product.elapsed();
+  void deliver(const Matrix& C, const Handles<Matrix>& handles, const Step& multiplying) {
+    times_ += ", multiply " + multiplying.elapsed();
     if (output_) {
       Step step("writing C");
       output_->write(exec_, C, {.progress = step.progress()});
       times_ += ", write " + step.elapsed();
     }
     summary_.add("C", size_text(C));
-    summary_.add("back end", method_text<Matrix>(handle.backend()));
+    summary_.add("back end", method_text<Matrix>(arguments_.mask ? handles.masked.backend()
+                                                                 : handles.whole.backend()));
     summary_.add("time", times_);
     print_summary(summary_);
   }
 
   const MultiplyArguments& arguments_;
+  std::vector<Operand> operands_;
   Space exec_;
   std::optional<MatrixMarketWriter> output_;
   Table summary_;

@@ -76,6 +76,26 @@ TEST_F(Tool, MultipliesTwoFilesAndSummarisesOnStandardError) {
   EXPECT_TRUE(holds(outcome.err, {"2 x 2, 3 entries", "native", "read ", "multiply ", "write "}));
 }
 
+TEST_F(Tool, AppliesAMaskOrItsComplement) {
+  file("m.mtx", "%%MatrixMarket matrix coordinate pattern general\n2 2 2\n1 2\n2 1\n");
+  const Outcome outcome = succeeds("weft multiply a.mtx b.mtx --mask m.mtx -o -");
+  EXPECT_EQ(outcome.out, real_banner + "2 2 1\n1 2 4\n");
+  EXPECT_TRUE(holds(outcome.err, {"2 x 2, 2 entries (m.mtx)"}));
+  EXPECT_EQ(succeeds("weft multiply a.mtx b.mtx --mask - --complement -o - <m.mtx").out,
+            real_banner + "2 2 2\n1 1 14\n2 2 15\n");
+  // The mask is never transposed, though it comes from the same pass as operands that are.
+  file("p.mtx", real_banner + "2 2 3\n1 1 1\n1 2 2\n2 2 3\n");
+  EXPECT_EQ(succeeds("cat p.mtx | weft multiply - - --transpose-a --transpose-b --mask - -o -").out,
+            real_banner + "2 2 2\n1 1 1\n2 2 9\n");
+#ifdef WEFT_HAS_COMPLEX_DOUBLE
+  file("z.mtx", "%%MatrixMarket matrix coordinate complex general\n2 2 1\n1 2 0 0\n");
+  EXPECT_EQ(succeeds("weft multiply a.mtx b.mtx --mask z.mtx -o -").out, outcome.out);
+#endif
+  fails("weft multiply a.mtx b.mtx --mask b.mtx", 1, {"M (b.mtx) is 3 x 2", "2 x 2"});
+  fails("weft multiply a.mtx b.mtx --mask m.mtx --backend cusparse", 1, {"cusparse"});
+  fails("weft multiply a.mtx b.mtx --complement", 2, {"--mask"});
+}
+
 TEST_F(Tool, WorksInPipesAndWithGzip) {
   EXPECT_EQ(succeeds("gzip <a.mtx | weft multiply - b.mtx -o - | cat").out, product_of_a_and_b);
   EXPECT_EQ(succeeds("weft multiply a.mtx b.mtx -o c.gz && gzip -dc c.gz").out, product_of_a_and_b);
