@@ -8,6 +8,8 @@ namespace weft::detail {
 
 template <class Matrix>
 using SpaceOf = typename MatrixTraits<Matrix>::Space;
+template <class Matrix>
+using ScalarOf = typename MatrixTraits<Matrix>::Scalar;
 
 /// A family's engine for the types that Matrix is made of.
 template <template <class...> class Family, class Matrix, class Space>

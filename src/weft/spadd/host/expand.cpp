@@ -1,0 +1,130 @@
+// Writes a tile's columns or values: with AVX-512 a vector at a time, spread out by the tile's
+// bits, and otherwise one by one.
+#include <weft/spadd/host/kernels.hpp>
+#include <weft/spgemm/host/isa.hpp>
+
+#include <Kokkos_Complex.hpp>
+
+namespace weft::detail::sums {
+namespace {
+
+/// The elements of one tile.
+template <class Element>
+struct Stretch {
+  const Word* words;
+  std::int64_t a;
+  std::int64_t b;
+  Element* c;
+  int count;
+};
+
+template <class Source, class Element>
+void expand_one_by_one(const Source source, Stretch<Element> at) {
+  const Element zero{};
+  for (int first = 0; first < at.count; first += 32) {
+    const Word word = at.words[first / 32];
+    const Word wanted = to_read(source, word);
+    for (int k = 0; k < std::min(32, at.count - first); ++k) {
+      const bool has_x = (wanted.in_a >> k & 1) != 0;
+      const bool has_y = (wanted.in_b >> k & 1) != 0;
+      at.c[first + k] = combine(source, has_x, *(has_x ? source.a + at.a : &zero), has_y,
+                                *(has_y ? source.b + at.b : &zero));
+      at.a += word.in_a >> k & 1;
+      at.b += word.in_b >> k & 1;
+    }
+  }
+}
+
+#ifdef WEFT_HOST_X86
+template <class Element>
+inline constexpr int lanes = 64 / sizeof(Element);
+
+/// The next elements of `data`, in the lanes of `mask`, with zeros between. It reads no others.
+template <class Element>
+WEFT_AVX512 __m512i spread(const Element* data, std::uint32_t mask) {
+  const std::uint32_t packed = _pext_u32(mask, mask);
+  if constexpr (sizeof(Element) == 4) {
+    return _mm512_maskz_expand_epi32(__mmask16(mask),
+                                     _mm512_maskz_loadu_epi32(__mmask16(packed), data));
+  } else {
+    return _mm512_maskz_expand_epi64(__mmask8(mask),
+                                     _mm512_maskz_loadu_epi64(__mmask8(packed), data));
+  }
+}
+
+template <class Ordinal>
+WEFT_AVX512 __m512i combine_lanes(const Columns<Ordinal>& /*source*/, Word /*has*/, __m512i x,
+                                  __m512i y) {
+  return _mm512_or_si512(x, y);
+}
+
+WEFT_AVX512 __m512i combine_lanes(const Terms<float>& source, Word has, __m512i x, __m512i y) {
+  const __m512 left = _mm512_maskz_mul_ps(__mmask16(has.in_a), _mm512_set1_ps(source.alpha),
+                                          _mm512_castsi512_ps(x));
+  const __m512 right = _mm512_mask_mul_ps(left, __mmask16(has.in_b), _mm512_set1_ps(source.beta),
+                                          _mm512_castsi512_ps(y));
+  return _mm512_castps_si512(
+      _mm512_mask_add_ps(right, __mmask16(has.in_a & has.in_b), left, right));
+}
+
+WEFT_AVX512 __m512i combine_lanes(const Terms<double>& source, Word has, __m512i x, __m512i y) {
+  const __m512d left =
+      _mm512_maskz_mul_pd(__mmask8(has.in_a), _mm512_set1_pd(source.alpha), _mm512_castsi512_pd(x));
+  const __m512d right = _mm512_mask_mul_pd(left, __mmask8(has.in_b), _mm512_set1_pd(source.beta),
+                                           _mm512_castsi512_pd(y));
+  return _mm512_castpd_si512(_mm512_mask_add_pd(right, __mmask8(has.in_a & has.in_b), left, right));
+}
+
+template <class Source, class Element>
+WEFT_AVX512 __attribute__((flatten)) void expand_in_vectors(const Source source,
+                                                            Stretch<Element> at) {
+  constexpr std::uint32_t all = (1U << lanes<Element>)-1;
+  const bool reads_a = to_read(source, {all, 0}).in_a != 0;
+  const bool reads_b = to_read(source, {0, all}).in_b != 0;
+  for (int first = 0; first < at.count; first += lanes<Element>) {
+    const Word& whole = at.words[first / 32];
+    const Word word{whole.in_a >> first % 32 & all, whole.in_b >> first % 32 & all};
+    const Word has{reads_a ? word.in_a : 0, reads_b ? word.in_b : 0};
+    const __m512i result = combine_lanes(source, has, spread(source.a + at.a, has.in_a),
+                                         spread(source.b + at.b, has.in_b));
+    if constexpr (sizeof(Element) == 4) {
+      _mm512_mask_storeu_epi32(at.c + first, __mmask16(word.in_a | word.in_b), result);
+    } else {
+      _mm512_mask_storeu_epi64(at.c + first, __mmask8(word.in_a | word.in_b), result);
+    }
+    at.a += _mm_popcnt_u32(word.in_a);
+    at.b += _mm_popcnt_u32(word.in_b);
+  }
+}
+#endif
+
+}  // namespace
+
+template <class Source>
+void expand_on_host([[maybe_unused]] host::Isa isa, const Tiles& tiles, std::int64_t tile,
+                    const Source& source, typename Source::Element* c) {
+  using Element = typename Source::Element;
+  const Stretch<Element> stretch{tiles.words + tile * tiles.words_each, tiles.starts[tile].a,
+                                 tiles.starts[tile].b, c + tiles.firsts[tile],
+                                 int(tiles.firsts[tile + 1] - tiles.firsts[tile])};
+#ifdef WEFT_HOST_X86
+  if constexpr (std::is_arithmetic_v<Element>) {
+    if (isa == host::Isa::avx512) return expand_in_vectors(source, stretch);
+  }
+#endif
+  expand_one_by_one(source, stretch);
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
+#define WEFT_EXPAND(Source, Element)                                                          \
+  template void expand_on_host(host::Isa, const Tiles&, std::int64_t, const Source<Element>&, \
+                               Element*)
+// NOLINTEND(bugprone-macro-parentheses)
+WEFT_EXPAND(Columns, std::int32_t);
+WEFT_EXPAND(Columns, std::int64_t);
+WEFT_EXPAND(Terms, float);
+WEFT_EXPAND(Terms, double);
+WEFT_EXPAND(Terms, Kokkos::complex<float>);
+WEFT_EXPAND(Terms, Kokkos::complex<double>);
+
+}  // namespace weft::detail::sums
