@@ -15,5 +15,6 @@ add_subdirectory(vendor)
 add_subdirectory(spadd)
 add_subdirectory(spgemm)
 add_subdirectory(masked)
+add_subdirectory(bsr_spgemm)
 
 configure_file(config.hpp.in ${PROJECT_BINARY_DIR}/include/weft/config.hpp)

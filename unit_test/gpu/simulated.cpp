@@ -2,6 +2,8 @@
 
 #include <support/simulated.hpp>
 
+template class weft::detail::gpu::Planner<weft::test::Simulated, int, int>;
+
 namespace weft::test {
 
 HostMatrix multiply_simulated(const HostMatrix& a, const HostMatrix& b, Request request) {

@@ -225,16 +225,19 @@ KOKKOS_FORCEINLINE_FUNCTION void store_whole(T* record, const T& value) {
 
 /// a·b, which the compiler may not fuse with a later add. Kernels that multiply in one place and
 /// add in another then give the same bits as those that do both at once.
-template <class Scalar>
-KOKKOS_FORCEINLINE_FUNCTION Scalar rounded_product(Scalar a, Scalar b) {
+template <class Scalar, class Factor>
+KOKKOS_FORCEINLINE_FUNCTION auto rounded_product(Scalar a, Factor b) -> decltype(a * b) {
 #ifdef __CUDA_ARCH__
   if constexpr (std::is_same_v<Scalar, float>) {
     return __fmul_rn(a, b);
   } else if constexpr (std::is_same_v<Scalar, double>) {
     return __dmul_rn(a, b);
-  } else {
+  } else if constexpr (std::is_same_v<Scalar, Kokkos::complex<float>> ||
+                       std::is_same_v<Scalar, Kokkos::complex<double>>) {
     return {fma(a.real(), b.real(), -rounded_product(a.imag(), b.imag())),
             fma(a.real(), b.imag(), rounded_product(a.imag(), b.real()))};
+  } else {
+    return a * b;
   }
 #else
   return a * b;

@@ -25,7 +25,7 @@ class GpuSpgemm final : public GpuSpgemmKernels<Space, Scalar, Offset, Ordinal> 
   void multiply(const Space& exec, const Csr& a, const Csr& b,
                 Result<Offset, Ordinal>& c) override {
     const auto nnz = planner_.build(exec, a.pattern, b.pattern, together, &c);
-    const auto [entries, values] = allocate(exec, c, nnz);
+    const auto [entries, values] = gpu::allocate_result<Scalar>(exec, planner_, c, nnz);
     if (planner_.plan().lean) {
       planner_.write_columns(exec, a.pattern, b.pattern, c.pattern().row_map, entries);
     }
@@ -35,7 +35,8 @@ class GpuSpgemm final : public GpuSpgemmKernels<Space, Scalar, Offset, Ordinal> 
   void symbolic(const Space& exec, const Pattern& a, const Pattern& b,
                 Result<Offset, Ordinal>& c) override {
     const auto nnz = planner_.build(exec, a, b, apart, &c);
-    planner_.write_columns(exec, a, b, c.pattern().row_map, allocate(exec, c, nnz).first);
+    planner_.write_columns(exec, a, b, c.pattern().row_map,
+                           gpu::allocate_result<Scalar>(exec, planner_, c, nnz).first);
   }
 
   void plan(const Space& exec, const Pattern& a, const Pattern& b, const Pattern& /*c*/) override {
@@ -48,19 +49,6 @@ class GpuSpgemm final : public GpuSpgemmKernels<Space, Scalar, Offset, Ordinal> 
   }
 
  private:
-  /// The result comes before the slot map when the device cannot hold both.
-  std::pair<Ordinal*, Scalar*> allocate(const Space& exec, Result<Offset, Ordinal>& c,
-                                        std::int64_t nnz) {
-    for (;; planner_.make_lean(exec)) {
-      try {
-        Ordinal* entries = c.allocate_entries(nnz);
-        return {entries, c.template allocate_values<Scalar>()};
-      } catch (const Error&) {
-        if (planner_.plan().lean) throw;
-      }
-    }
-  }
-
   template <bool with_columns>
   void fill(const Space& exec, const Csr& a, const Csr& b, const Pattern& c, Ordinal* c_entries,
             Scalar* c_values) const {

@@ -37,4 +37,19 @@ class Planner {
   Plan<Space, Offset, Ordinal> plan_;
 };
 
+/// The result comes before the slot map when the device cannot hold both.
+template <class Scalar, class Space, class Offset, class Ordinal>
+std::pair<Ordinal*, Scalar*> allocate_result(const Space& exec,
+                                             Planner<Space, Offset, Ordinal>& planner,
+                                             Result<Offset, Ordinal>& c, std::int64_t nnz) {
+  for (;; planner.make_lean(exec)) {
+    try {
+      Ordinal* entries = c.allocate_entries(nnz);
+      return {entries, c.template allocate_values<Scalar>()};
+    } catch (const Error&) {
+      if (planner.plan().lean) throw;
+    }
+  }
+}
+
 }  // namespace weft::detail::gpu
