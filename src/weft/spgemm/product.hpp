@@ -8,6 +8,12 @@
 
 namespace weft::detail {
 
+/// Other scalars come through semiring.hpp, and have only the native back end.
+template <class Scalar>
+inline constexpr bool is_shipped = std::is_same_v<Scalar, float> || std::is_same_v<Scalar, double>;
+template <class Real>
+inline constexpr bool is_shipped<Kokkos::complex<Real>> = is_shipped<Real>;
+
 /// Throws unless a matrix named `left` can multiply one named `right`.
 template <class Pattern>
 void check_inner_size(const Pattern& a, const Pattern& b, const std::string& left = "A",
@@ -72,11 +78,12 @@ class ProductStage {
                                 HostSpgemmFactory<Space, Scalar, Offset, Ordinal>,
                                 GpuSpgemmFactory<Space, Scalar, Offset, Ordinal>>::make(ledger);
     }
-    if constexpr (has_vendor<Space>) {
+    if constexpr (has_vendor<Space> && is_shipped<Scalar>) {
       if (backend == Backend::cusparse) {
         return VendorSpgemmFactory<Space, Scalar, Offset, Ordinal>::make(ledger);
       }
     }
+    if (!is_shipped<Scalar>) require_native(backend);
     throw_unavailable<Space>(backend);
   }
 

@@ -156,11 +156,13 @@ struct FillInTeams {
 template <class Space, class Job, class Offset>
 void fill_in_teams(const Space& exec, const Job& job, const TeamLaunch& launch,
                    const TeamTask<Offset>* tasks, const StripList<Offset>& list) {
+  // The columns that follow one-byte sums must still be aligned.
+  const int slots = round_up(launch.slots, Job::value_bytes % 2 == 0 ? 1 : 8);
   const int bytes =
       strip_table_bytes<Offset>(launch.warps * Team<Space>::width, sizeof(typename Job::Scalar)) +
-      round_up(launch.slots, 4) * Job::slot_bytes;
+      round_up(slots, 4) * Job::slot_bytes;
   Team<Space>::launch(exec, "weft::spgemm::fill_teams", {launch.task_count, launch.warps, bytes},
-                      FillInTeams<Job>{job, tasks + launch.first_task, list, launch.slots});
+                      FillInTeams<Job>{job, tasks + launch.first_task, list, slots});
 }
 
 }  // namespace weft::detail::gpu

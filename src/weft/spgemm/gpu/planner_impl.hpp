@@ -26,9 +26,12 @@ std::int64_t Planner<Space, Offset, Ordinal>::build(const Space& exec, const Pat
                                                     Result<Offset, Ordinal>* c) {
   // Entries without rows are malformed, which the checks below report.
   const bool has_rows = a.num_rows > 0 && b.num_rows > 0;
+  // The rows that use a map are summed in scratch, which has no room for a large custom scalar.
+  const bool mapped = has_rows && sizes.scalar_bytes <= 16;
+  if (!mapped) make_lean(exec);
   // Blocks that were sized for an earlier product may be in the way of the first try.
   const int tries = arena_.ledger().held() == 0 ? 1 : 2;
-  for (int attempt = 0; has_rows && attempt < tries; ++attempt) {
+  for (int attempt = 0; mapped && attempt < tries; ++attempt) {
     plan_ = {};
     arena_.rewind();
     try {

@@ -1,0 +1,1 @@
+weft_add_test(semiring SOURCES semiring_test.cpp)
