@@ -18,3 +18,9 @@ add_executable(weft_triangles triangles.cpp)
 target_link_libraries(weft_triangles PRIVATE Weft::weft)
 add_test(NAME triangles COMMAND weft_triangles ${CMAKE_CURRENT_SOURCE_DIR}/wheel.mtx)
 set_tests_properties(triangles PROPERTIES PASS_REGULAR_EXPRESSION "10 edges, 5 triangles")
+
+add_executable(weft_multigrid multigrid.cpp)
+target_link_libraries(weft_multigrid PRIVATE Weft::weft)
+add_test(NAME multigrid COMMAND weft_multigrid)
+set_tests_properties(multigrid PROPERTIES PASS_REGULAR_EXPRESSION
+                     "level 3: 9 rows.* 6\\.95019.* 111\\.354.* 737\\.456")

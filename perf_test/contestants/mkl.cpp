@@ -1,32 +1,21 @@
 // Intel oneMKL's inspector-executor interface, with 32-bit indices.
 #include "contestants/contestant.hpp"
-
-#include <mkl_service.h>
-#include <mkl_spblas.h>
+#include "contestants/mkl_support.hpp"
 
 #include <array>
 
 namespace bench {
 namespace {
 
+using namespace mkl;
+
 constexpr sparse_operation_t plain = SPARSE_OPERATION_NON_TRANSPOSE;
-
-void check(sparse_status_t status, const char* call) {
-  if (status == SPARSE_STATUS_SUCCESS) return;
-  throw std::runtime_error(std::string(call) + " returned status " + std::to_string(status));
-}
-
-struct Destroy {
-  void operator()(sparse_matrix_t matrix) const { mkl_sparse_destroy(matrix); }
-};
-using Handle = std::unique_ptr<sparse_matrix, Destroy>;
 
 template <class Scalar, auto create_csr, auto export_csr>
 class Mkl final : public Contestant {
  public:
   Mkl(const Operands& operands, const ContestantOptions& options) : operands_(operands) {
-    mkl_set_dynamic(0);
-    mkl_set_num_threads(options.threads);
+    use_threads(options.threads);
   }
 
   void multiply() override {
@@ -45,38 +34,16 @@ class Mkl final : public Contestant {
 
   void numeric() override { stage(SPARSE_STAGE_FINALIZE_MULT); }
 
-  Csr result() override {
-    sparse_index_base_t base{};
-    MKL_INT rows = 0;
-    MKL_INT cols = 0;
-    MKL_INT* starts = nullptr;
-    MKL_INT* ends = nullptr;
-    MKL_INT* entries = nullptr;
-    Scalar* values = nullptr;
-    check(export_csr(c_.get(), &base, &rows, &cols, &starts, &ends, &entries, &values),
-          "mkl_sparse_export_csr");
-    if (ends != starts + 1) throw std::runtime_error("MKL's result is not three-array CSR");
-    return {operands_.a.types, rows, cols, starts[rows], starts, entries, values};
-  }
+  Csr result() override { return arrays_of<Scalar, export_csr>(c_, operands_.a.types); }
 
   void discard() override {
     for (Handle* handle : {&c_, &a_, &b_}) handle->reset();
   }
 
  private:
-  static Handle describe(const Csr& m) {
-    auto* const row_map = static_cast<MKL_INT*>(m.row_map);
-    sparse_matrix_t made = nullptr;
-    check(
-        create_csr(&made, SPARSE_INDEX_BASE_ZERO, MKL_INT(m.num_rows), MKL_INT(m.num_cols), row_map,
-                   row_map + 1, static_cast<MKL_INT*>(m.entries), static_cast<Scalar*>(m.values)),
-        "mkl_sparse_create_csr");
-    return Handle(made);
-  }
-
   void describe_operands() {
-    a_ = describe(operands_.a);
-    b_ = describe(operands_.b);
+    a_ = describe<Scalar, create_csr>(operands_.a);
+    b_ = describe<Scalar, create_csr>(operands_.b);
   }
 
   void stage(sparse_request_t request) {

@@ -16,5 +16,7 @@ add_subdirectory(spadd)
 add_subdirectory(spgemm)
 add_subdirectory(masked)
 add_subdirectory(bsr_spgemm)
+add_subdirectory(transpose)
+add_subdirectory(galerkin)
 
 configure_file(config.hpp.in ${PROJECT_BINARY_DIR}/include/weft/config.hpp)

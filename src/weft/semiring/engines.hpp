@@ -48,6 +48,9 @@ class SemiringEngine : public Family<Space, Element<Semiring>, Offset, Ordinal> 
     } else if constexpr (std::is_same_v<Plain, RawCsr<Value, Offset, Ordinal>>) {
       return RawCsr<Scalar, Offset, Ordinal>{argument.pattern,
                                              reinterpret_cast<const Scalar*>(argument.values)};
+    } else if constexpr (std::is_same_v<Plain, RawOperand<RawCsr<Value, Offset, Ordinal>>>) {
+      const RawCsr<Value, Offset, Ordinal>& matrix = argument;
+      return RawOperand<RawCsr<Scalar, Offset, Ordinal>>{pass(matrix), argument.orientation};
     } else {
       return argument;
     }

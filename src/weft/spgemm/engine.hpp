@@ -2,7 +2,7 @@
 #pragma once
 
 #include <weft/core/engine.hpp>
-#include <weft/core/raw_csr.hpp>
+#include <weft/transpose/orientation.hpp>
 
 namespace weft::detail {
 
@@ -11,11 +11,13 @@ template <class Space, class Scalar, class Offset, class Ordinal>
 class SpgemmEngine : public Engine {
  public:
   using Csr = RawCsr<Scalar, Offset, Ordinal>;
+  using Operand = RawOperand<Csr>;
   using Engine::Engine;
 
-  void multiply(const Space& exec, const Csr& a, const Csr& b, ResultStorage& storage);
-  void symbolic(const Space& exec, const Csr& a, const Csr& b, ResultStorage& storage);
-  void numeric(const Space& exec, const Csr& a, const Csr& b, const Csr& c, Scalar* c_values);
+  void multiply(const Space& exec, const Operand& a, const Operand& b, ResultStorage& storage);
+  void symbolic(const Space& exec, const Operand& a, const Operand& b, ResultStorage& storage);
+  void numeric(const Space& exec, const Operand& a, const Operand& b, const Csr& c,
+               Scalar* c_values);
 
  private:
   struct State;

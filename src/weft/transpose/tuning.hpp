@@ -1,0 +1,41 @@
+// The tuning constants of transposition. None of them changes a result.
+#pragma once
+
+#include <cstdint>
+
+namespace weft::detail::transposition::tuning {
+
+// On host threads.
+
+/// A worker with fewer entries is done before the pool has woken and met five times.
+inline constexpr std::int64_t least_worker_entries = 1 << 14;
+/// The workers' counters, for each entry and column. More cost more to sum than the workers save.
+inline constexpr std::int64_t most_counters_per_item = 2;
+/// Columns whose counters are summed at a time, in the first cache.
+inline constexpr int column_block = 1024;
+/// How many entries ahead a destination is fetched: enough to cover a miss to memory.
+inline constexpr int prefetch_distance = 24;
+/// That pays only if a sample of entries meets more groups of columns than a mesh's would.
+inline constexpr int sample_entries = 1024;
+inline constexpr int group_columns = 64;
+inline constexpr unsigned most_streams = 64;
+
+// On a GPU.
+
+/// Loads that a thread keeps in flight, and holds in registers.
+inline constexpr int entries_per_thread = 8;
+/// The same in a refill, where each value waits for its position.
+inline constexpr int values_per_thread = 4;
+/// A tile of a mesh's matrix meets some tens of bins, which seldom collide in 512 slots.
+inline constexpr int tally_bits = 9;
+/// The most entries in an average bin. Scratch then holds one twice as full, and eight teams with
+/// average ones fit a multiprocessor.
+inline constexpr std::int64_t most_mean_bin = 1400;
+/// A bin's counters, one a column, take up to 4 KB of scratch.
+inline constexpr int most_bin_bits = 10;
+/// If the fullest bin is up to 2^this times too full, narrower bins are tried once.
+inline constexpr int narrowing_bits = 2;
+/// Comparing all pairs of a column beats the passes of a radix sort up to about this length.
+inline constexpr std::int64_t longest_mean_column = 512;
+
+}  // namespace weft::detail::transposition::tuning
