@@ -30,6 +30,20 @@ struct MultiplyArguments {
   Backend backend = Backend::automatic;
 };
 
+struct TransposeArguments {
+  std::string path;
+  bool conjugate = false;
+  std::optional<std::string> output;
+  Backend backend = Backend::automatic;
+};
+
+struct PtapArguments {
+  std::string a;
+  std::string p;
+  std::optional<std::string> output;
+  Backend backend = Backend::automatic;
+};
+
 struct InfoArguments {
   std::string path;
   std::optional<std::string> spy;
@@ -42,6 +56,8 @@ struct GenerateArguments {
 };
 
 void multiply(const MultiplyArguments& arguments);
+void transpose(const TransposeArguments& arguments);
+void ptap(const PtapArguments& arguments);
 void info(const InfoArguments& arguments);
 void generate(const GenerateArguments& arguments);
 

@@ -55,6 +55,24 @@ void add_multiply(CLI::App& app, MultiplyArguments& arguments) {
   });
 }
 
+void add_transpose(CLI::App& app, TransposeArguments& arguments) {
+  CLI::App& command = *app.add_subcommand("transpose", "Compute C = A^T");
+  command.add_option("A", arguments.path, "The matrix")->type_name("FILE")->required();
+  command.add_option("-o,--output", arguments.output, "Write C here")->type_name("FILE");
+  add_backend(command, arguments.backend);
+  command.add_flag("--conjugate", arguments.conjugate, "Conjugate too: C = A^H");
+  command.callback([&arguments] { with_kokkos([&] { transpose(arguments); }); });
+}
+
+void add_ptap(CLI::App& app, PtapArguments& arguments) {
+  CLI::App& command = *app.add_subcommand("ptap", "Compute C = P^T A P, or P^H A P if complex");
+  command.add_option("A", arguments.a, "The square matrix")->type_name("FILE")->required();
+  command.add_option("P", arguments.p, "The prolongator")->type_name("FILE")->required();
+  command.add_option("-o,--output", arguments.output, "Write C here")->type_name("FILE");
+  add_backend(command, arguments.backend);
+  command.callback([&arguments] { with_kokkos([&] { ptap(arguments); }); });
+}
+
 void add_info(CLI::App& app, InfoArguments& arguments) {
   CLI::App& command = *app.add_subcommand("info", "Describe a matrix");
   command.add_option("A", arguments.path, "The matrix")->type_name("FILE")->required();
@@ -86,9 +104,13 @@ int run(int argc, char** argv) {
   app.set_version_flag("--version", version_text, "Describe this build and exit");
   app.require_subcommand(0, 1);
   MultiplyArguments multiply_arguments;
+  TransposeArguments transpose_arguments;
+  PtapArguments ptap_arguments;
   InfoArguments info_arguments;
   GenerateArguments generate_arguments;
   add_multiply(app, multiply_arguments);
+  add_transpose(app, transpose_arguments);
+  add_ptap(app, ptap_arguments);
   add_info(app, info_arguments);
   add_generate(app, generate_arguments);
   try {

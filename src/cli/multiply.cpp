@@ -1,45 +1,12 @@
 // weft multiply
-#include <cli/commands.hpp>
-#include <cli/conversion.hpp>
-#include <cli/report.hpp>
-#include <weft/io.hpp>
+#include <cli/computation.hpp>
 #include <weft/masked.hpp>
 #include <weft/spgemm.hpp>
-
-#include <sys/stat.h>
 
 #include <list>
 
 namespace weft::cli {
 namespace {
-
-using Space = Kokkos::DefaultExecutionSpace;
-
-bool same_file(const std::string& first, const std::string& second) {
-  const auto find = [](const std::string& path, struct stat& status) {
-    return stat(path == "-" ? "/dev/stdin" : path.c_str(), &status) == 0;
-  };
-  struct stat one {};
-  struct stat other {};
-  return first == second || (find(first, one) && find(second, other) &&
-                             one.st_dev == other.st_dev && one.st_ino == other.st_ino);
-}
-
-std::string origin(const Operand& operand) {
-  return (operand.path == "-" ? "standard input" : operand.path) +
-         (operand.transpose ? ", transposed" : "");
-}
-
-template <class Matrix>
-std::string method_text(Backend backend) {
-  std::string text = std::string(to_string(backend)) + " on " + Space::name();
-  if (std::is_same_v<Space, Kokkos::DefaultHostExecutionSpace>) {
-    const int threads = Space().concurrency();
-    text += ", " + std::to_string(threads) + (threads == 1 ? " thread" : " threads");
-  }
-  return text + (std::is_same_v<typename Matrix::scalar_type, double> ? "; real" : "; complex") +
-         " double, " + std::to_string(8 * sizeof(typename Matrix::offset_type)) + "-bit offsets";
-}
 
 /// An open file, and the operands that come from one pass over it.
 struct Input {
@@ -52,12 +19,10 @@ struct Input {
 /// The operands' names in messages; the mask may be absent.
 constexpr std::array names{"A", "B", "M"};
 
-class Multiplication {
+class Multiplication : Computation {
  public:
-  /// Whatever can fail without the entries fails before they are read.
-  explicit Multiplication(const MultiplyArguments& arguments) : arguments_(arguments) {
-    if (arguments.output) output_.emplace(*arguments.output);
-  }
+  explicit Multiplication(const MultiplyArguments& arguments)
+      : Computation(arguments.output), arguments_(arguments) {}
 
   void from_files() {
     operands_ = {arguments_.a, arguments_.b};
@@ -184,45 +149,24 @@ class Multiplication {
   template <class Matrix>
   void finish(Handles<Matrix>& handles, const Matrix& A, const Matrix& B, const Matrix& M) {
     const Step step("multiplying");
-    try {
-      deliver(product(handles, A, B, M), handles, step);
-    } catch (const Error& error) {
-#ifdef WEFT_HAS_64_32
-      if constexpr (sizeof(typename Matrix::offset_type) < sizeof(std::int64_t)) {
-        if (error.code() == ErrorCode::index_overflow) {
-          handles = {};
-          const auto wide_a = with_wide_offsets(A);
-          const auto wide_b = B.row_map == A.row_map ? wide_a : with_wide_offsets(B);
-          auto wide = ready_handles<std::remove_const_t<decltype(wide_a)>>();
-          return deliver(product(wide, wide_a, wide_b, with_wide_offsets(M)), wide, step);
-        }
+    const auto attempt = [&](auto& used, const auto& a, const auto& b, const auto& m) {
+      const auto C = product(used, a, b, m);
+      deliver(C, arguments_.mask ? used.masked.backend() : used.whole.backend(), "multiply", step);
+    };
+    with_enough_offsets(A, B, [&](const auto& a, const auto& b) {
+      using Used = std::decay_t<decltype(a)>;
+      if constexpr (std::is_same_v<Used, Matrix>) {
+        attempt(handles, a, b, M);
+      } else {
+        handles = {};
+        auto wide = ready_handles<Used>();
+        attempt(wide, a, b, with_wide_offsets(M));
       }
-#endif
-      throw;
-    }
-  }
-
-  template <class Matrix>
-  void deliver(const Matrix& C, const Handles<Matrix>& handles, const Step& multiplying) {
-    times_ += ", multiply " + multiplying.elapsed();
-    if (output_) {
-      Step step("writing C");
-      output_->write(exec_, C, {.progress = step.progress()});
-      times_ += ", write " + step.elapsed();
-    }
-    summary_.add("C", size_text(C));
-    summary_.add("back end", method_text<Matrix>(arguments_.mask ? handles.masked.backend()
-                                                                 : handles.whole.backend()));
-    summary_.add("time", times_);
-    print_summary(summary_);
+    });
   }
 
   const MultiplyArguments& arguments_;
   std::vector<Operand> operands_;
-  Space exec_;
-  std::optional<MatrixMarketWriter> output_;
-  Table summary_;
-  std::string times_;
 };
 
 }  // namespace

@@ -69,6 +69,34 @@ class Tool : public testing::Test {
   Scratch work_;
 };
 
+TEST_F(Tool, TransposesAFile) {
+  const Outcome outcome = succeeds("weft transpose - -o - < a.mtx");
+  EXPECT_EQ(outcome.out, real_banner + "3 2 3\n1 1 1\n2 2 3\n3 1 2\n");
+  EXPECT_TRUE(holds(outcome.err, {"2 x 3, 3 entries (standard input)", "3 x 2", "transpose "}));
+  fails("weft transpose a.mtx --backend hipsparse", 1, {"hipsparse"});
+  fails("weft transpose", 2, {"A is required"});
+}
+
+TEST_F(Tool, FormsTheGalerkinProduct) {
+  file("s.mtx", real_banner + "2 2 3\n1 1 1\n1 2 2\n2 2 3\n");
+  EXPECT_EQ(succeeds("weft ptap s.mtx a.mtx -o -").out,
+            real_banner + "3 3 7\n1 1 1\n1 2 6\n1 3 2\n2 2 27\n3 1 2\n3 2 12\n3 3 4\n");
+  EXPECT_EQ(succeeds("cat s.mtx | weft ptap - - -o -").out,
+            real_banner + "2 2 4\n1 1 1\n1 2 8\n2 1 2\n2 2 43\n");
+  fails("weft ptap a.mtx b.mtx", 1, {"A (a.mtx) is 2 x 3", "square"});
+  fails("weft ptap s.mtx b.mtx", 1, {"P (b.mtx) is 3 x 2"});
+}
+
+#ifdef WEFT_HAS_COMPLEX_DOUBLE
+TEST_F(Tool, ConjugatesInPtapAndOnRequest) {
+  const std::string start = "%%MatrixMarket matrix coordinate complex general\n1 1 1\n1 1 ";
+  file("z.mtx", start + "1 2\n");
+  EXPECT_EQ(succeeds("weft transpose z.mtx -o -").out, start + "1 2\n");
+  EXPECT_EQ(succeeds("weft transpose z.mtx --conjugate -o -").out, start + "1 -2\n");
+  EXPECT_EQ(succeeds("weft ptap z.mtx z.mtx -o -").out, start + "5 10\n");
+}
+#endif
+
 TEST_F(Tool, MultipliesTwoFilesAndSummarisesOnStandardError) {
   const Outcome outcome = succeeds("weft multiply a.mtx b.mtx -o c.mtx --backend native");
   EXPECT_EQ(text_of("c.mtx"), product_of_a_and_b);
