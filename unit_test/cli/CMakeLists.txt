@@ -4,4 +4,3 @@ endif()
 
 weft_add_test(cli SOURCES tool_test.cpp)
 weft_without_kokkos(weft_test_cli)
-add_dependencies(weft_test_cli weft_cli)

@@ -56,7 +56,8 @@ class weft::detail::Team<weft::test::Simulated> {
   static int scratch_fetch_add(int* word, int term) { return (*word += term) - term; }
 
   static Mask ballot(bool vote) {
-    const auto& votes = test::meet_warp({std::byte(vote)});
+    const test::Offer offer{std::byte(vote)};
+    const auto& votes = test::meet_warp(offer);
     Mask mask = 0;
     for (int voter = 0; voter < width; ++voter) mask |= Mask(votes[voter][0]) << voter;
     return mask;
