@@ -72,12 +72,12 @@ class GpuScatter {
     while (bits > 0 && mean_column * (1 << bits) > mean_bin) --bits;
 
     const std::size_t record_bytes = Arena::bytes_for<Record<Cargo, Ordinal>>(a_.nnz);
-    Findings findings = count(bits, record_bytes);
+    Findings findings = count(bits);
     if (findings.malformed != 0) return Outcome::malformed;
     const bool short_columns = mean_column <= tuning::longest_mean_column;
     if (short_columns && bits >= tuning::narrowing_bits && findings.fullest_bin > room &&
         findings.fullest_bin <= room << tuning::narrowing_bits) {
-      findings = count(bits - tuning::narrowing_bits, record_bytes);
+      findings = count(bits - tuning::narrowing_bits);
     }
     if (short_columns && findings.fullest_bin <= room) {
       sort_bins<Cargo>(round_up(int(findings.fullest_bin), 4));
@@ -95,15 +95,13 @@ class GpuScatter {
     return read_back(exec_, bins_.found).repeats != 0 ? Outcome::repeats : Outcome::done;
   }
 
-  /// Leaves each bin's start in its cursor. `later_bytes` will be taken next.
-  Findings count(int bits, std::size_t later_bytes) {
+  /// Leaves each bin's start in its cursor.
+  Findings count(int bits) {
     bins_.bits = bits;
     const std::size_t zeroed =
         Arena::bytes_for<Findings>(1) + Arena::bytes_for<Offset>(bin_count() + 1);
-    // A radix sort takes the records' room, and a table of up to an eighth of that.
     arena_.rewind();
-    arena_.reserve(zeroed + Arena::bytes_for<Ordinal>(bins_.rows.length()),
-                   later_bytes + later_bytes / 8);
+    arena_.reserve(zeroed + Arena::bytes_for<Ordinal>(bins_.rows.length()));
     bins_.found = arena_.take<Findings>(1);
     bins_.cursors = arena_.take<Offset>(bin_count() + 1);
     bins_.rows.first_rows = arena_.take<Ordinal>(bins_.rows.length());
