@@ -71,7 +71,6 @@ class GpuScatter {
     int bits = tuning::most_bin_bits;
     while (bits > 0 && mean_column * (1 << bits) > mean_bin) --bits;
 
-    const std::size_t record_bytes = Arena::bytes_for<Record<Cargo, Ordinal>>(a_.nnz);
     Findings findings = count(bits);
     if (findings.malformed != 0) return Outcome::malformed;
     const bool short_columns = mean_column <= tuning::longest_mean_column;
