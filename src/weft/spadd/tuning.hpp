@@ -17,4 +17,7 @@ inline constexpr int words_in_flight = 4;
 /// Long enough to hide the search for its start, and short enough to share out small matrices.
 inline constexpr int host_tile_steps = 8192;
 
+/// A core's own prefetcher does not run far enough ahead of several streams at once.
+inline constexpr int host_prefetch_bytes = 2048;
+
 }  // namespace weft::detail::sums

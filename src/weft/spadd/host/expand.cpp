@@ -14,6 +14,8 @@ struct Stretch {
   const Word* words;
   std::int64_t a;
   std::int64_t b;
+  std::int64_t a_end;
+  std::int64_t b_end;
   Element* c;
   int count;
 };
@@ -39,16 +41,21 @@ void expand_one_by_one(const Source source, Stretch<Element> at) {
 template <class Element>
 inline constexpr int lanes = 64 / sizeof(Element);
 
-/// The next elements of `data`, in the lanes of `mask`, with zeros between. It reads no others.
+/// The next elements of `data`, in the lanes of `mask`, with zeros between. It reads no more than
+/// `left`. Masked accesses are the slower ones, so only the end of a tile uses them.
 template <class Element>
-WEFT_AVX512 __m512i spread(const Element* data, std::uint32_t mask) {
-  const std::uint32_t packed = _pext_u32(mask, mask);
-  if constexpr (sizeof(Element) == 4) {
-    return _mm512_maskz_expand_epi32(__mmask16(mask),
-                                     _mm512_maskz_loadu_epi32(__mmask16(packed), data));
+WEFT_AVX512 __m512i spread(const Element* data, std::int64_t left, std::uint32_t mask) {
+  __m512i next;
+  if (left >= lanes<Element>) {
+    fetch_ahead(data);
+    next = _mm512_loadu_si512(data);
   } else {
-    return _mm512_maskz_expand_epi64(__mmask8(mask),
-                                     _mm512_maskz_loadu_epi64(__mmask8(packed), data));
+    next = _mm512_maskz_loadu_epi32(host::Avx512::first(left * (16 / lanes<Element>)), data);
+  }
+  if constexpr (sizeof(Element) == 4) {
+    return _mm512_maskz_expand_epi32(__mmask16(mask), next);
+  } else {
+    return _mm512_maskz_expand_epi64(__mmask8(mask), next);
   }
 }
 
@@ -85,12 +92,17 @@ WEFT_AVX512 __attribute__((flatten)) void expand_in_vectors(const Source source,
     const Word& whole = at.words[first / 32];
     const Word word{whole.in_a >> first % 32 & all, whole.in_b >> first % 32 & all};
     const Word has{reads_a ? word.in_a : 0, reads_b ? word.in_b : 0};
-    const __m512i result = combine_lanes(source, has, spread(source.a + at.a, has.in_a),
-                                         spread(source.b + at.b, has.in_b));
-    if constexpr (sizeof(Element) == 4) {
-      _mm512_mask_storeu_epi32(at.c + first, __mmask16(word.in_a | word.in_b), result);
+    const __m512i x =
+        reads_a ? spread(source.a + at.a, at.a_end - at.a, word.in_a) : _mm512_setzero_si512();
+    const __m512i y =
+        reads_b ? spread(source.b + at.b, at.b_end - at.b, word.in_b) : _mm512_setzero_si512();
+    const __m512i result = combine_lanes(source, has, x, y);
+    if (at.count - first >= lanes<Element>) {
+      fetch_ahead(at.c + first);
+      _mm512_storeu_si512(at.c + first, result);
     } else {
-      _mm512_mask_storeu_epi64(at.c + first, __mmask8(word.in_a | word.in_b), result);
+      _mm512_mask_storeu_epi32(
+          at.c + first, host::Avx512::first((at.count - first) * (16 / lanes<Element>)), result);
     }
     at.a += _mm_popcnt_u32(word.in_a);
     at.b += _mm_popcnt_u32(word.in_b);
@@ -104,8 +116,12 @@ template <class Source>
 void expand_on_host([[maybe_unused]] host::Isa isa, const Tiles& tiles, std::int64_t tile,
                     const Source& source, typename Source::Element* c) {
   using Element = typename Source::Element;
-  const Stretch<Element> stretch{tiles.words + tile * tiles.words_each, tiles.starts[tile].a,
-                                 tiles.starts[tile].b, c + tiles.firsts[tile],
+  const Stretch<Element> stretch{tiles.words + tile * tiles.words_each,
+                                 tiles.starts[tile].a,
+                                 tiles.starts[tile].b,
+                                 tiles.starts[tile + 1].a,
+                                 tiles.starts[tile + 1].b,
+                                 c + tiles.firsts[tile],
                                  int(tiles.firsts[tile + 1] - tiles.firsts[tile])};
 #ifdef WEFT_HOST_X86
   if constexpr (std::is_arithmetic_v<Element>) {

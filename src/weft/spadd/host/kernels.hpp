@@ -3,8 +3,16 @@
 
 #include <weft/core/host_isa.hpp>
 #include <weft/spadd/tiles.hpp>
+#include <weft/spadd/tuning.hpp>
 
 namespace weft::detail::sums {
+
+/// The address may lie past the end of the array.
+inline void fetch_ahead(const void* place) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave the array.
+  __builtin_prefetch(
+      reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(place) + host_prefetch_bytes));
+}
 
 /// False if the tile shows an operand to be malformed, unsorted or to have repeats.
 template <class Offset, class Ordinal>

@@ -76,6 +76,7 @@ bool match_runs(host::Portable /*ops*/, Run<Ordinal> a, Run<Ordinal> b, Ordinal 
 struct Window {
   WEFT_AVX512 Window(Run<std::int32_t> run, __m512i num_cols)
       : lanes(host::Avx512::first(std::ssize(run))) {
+    fetch_ahead(run.data());
     const __m512i beyond = _mm512_set1_epi32(largest<std::int32_t>);
     columns = _mm512_mask_loadu_epi32(beyond, lanes, run.data());
     const __m512i next = _mm512_mask_loadu_epi32(
