@@ -9,7 +9,7 @@ weft_without_kokkos(weft_cli_text)
 # Parsing arguments takes no time, but optimising CLI11 does.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
-add_executable(weft_cli generate.cpp info.cpp multiply.cpp runtime.cpp transposes.cpp)
+add_executable(weft_cli generate.cpp info.cpp multiply.cpp runtime.cpp operations.cpp)
 set_target_properties(weft_cli PROPERTIES OUTPUT_NAME weft)
 target_link_libraries(weft_cli PRIVATE weft_cli_text weft_gallery Weft::weft)
 weft_strict_warnings(weft_cli)

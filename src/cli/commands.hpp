@@ -44,6 +44,15 @@ struct PtapArguments {
   Backend backend = Backend::automatic;
 };
 
+struct AddArguments {
+  std::string a;
+  std::string b;
+  double alpha = 1;
+  double beta = 1;
+  std::optional<std::string> output;
+  Backend backend = Backend::automatic;
+};
+
 struct InfoArguments {
   std::string path;
   std::optional<std::string> spy;
@@ -58,6 +67,7 @@ struct GenerateArguments {
 void multiply(const MultiplyArguments& arguments);
 void transpose(const TransposeArguments& arguments);
 void ptap(const PtapArguments& arguments);
+void add(const AddArguments& arguments);
 void info(const InfoArguments& arguments);
 void generate(const GenerateArguments& arguments);
 

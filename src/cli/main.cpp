@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include <cmath>
 #include <iostream>
 
 namespace weft::cli {
@@ -73,6 +74,25 @@ void add_ptap(CLI::App& app, PtapArguments& arguments) {
   command.callback([&arguments] { with_kokkos([&] { ptap(arguments); }); });
 }
 
+void add_sum(CLI::App& app, AddArguments& arguments) {
+  CLI::App& command = *app.add_subcommand("add", "Compute C = alpha A + beta B");
+  command.add_option("A", arguments.a, "The first term")->type_name("FILE")->required();
+  command.add_option("B", arguments.b, "The second term")->type_name("FILE")->required();
+  command.add_option("-o,--output", arguments.output, "Write C here")->type_name("FILE");
+  add_backend(command, arguments.backend);
+  // An empty word would otherwise pass for zero.
+  command.add_option("--alpha", arguments.alpha, "Multiply A by this (default: 1)")
+      ->check(CLI::Number);
+  command.add_option("--beta", arguments.beta, "Multiply B by this (default: 1)")
+      ->check(CLI::Number);
+  command.callback([&arguments] {
+    if (!std::isfinite(arguments.alpha) || !std::isfinite(arguments.beta)) {
+      throw CLI::ValidationError("--alpha and --beta must be finite");
+    }
+    with_kokkos([&] { add(arguments); });
+  });
+}
+
 void add_info(CLI::App& app, InfoArguments& arguments) {
   CLI::App& command = *app.add_subcommand("info", "Describe a matrix");
   command.add_option("A", arguments.path, "The matrix")->type_name("FILE")->required();
@@ -106,11 +126,13 @@ int run(int argc, char** argv) {
   MultiplyArguments multiply_arguments;
   TransposeArguments transpose_arguments;
   PtapArguments ptap_arguments;
+  AddArguments add_arguments;
   InfoArguments info_arguments;
   GenerateArguments generate_arguments;
   add_multiply(app, multiply_arguments);
   add_transpose(app, transpose_arguments);
   add_ptap(app, ptap_arguments);
+  add_sum(app, add_arguments);
   add_info(app, info_arguments);
   add_generate(app, generate_arguments);
   try {

@@ -104,6 +104,24 @@ TEST_F(Tool, MultipliesTwoFilesAndSummarisesOnStandardError) {
   EXPECT_TRUE(holds(outcome.err, {"2 x 2, 3 entries", "native", "read ", "multiply ", "write "}));
 }
 
+TEST_F(Tool, AddsTwoFiles) {
+  file("d.mtx", real_banner + "2 3 2\n2 1 5\n1 1 -1\n");
+  const Outcome outcome = succeeds("weft add a.mtx d.mtx -o -");
+  EXPECT_EQ(outcome.out, real_banner + "2 3 4\n1 1 0\n1 3 2\n2 1 5\n2 2 3\n");
+  EXPECT_TRUE(holds(outcome.err, {"2 x 3, 4 entries", "native", "add "}));
+  EXPECT_EQ(succeeds("cat a.mtx | weft add - - --alpha 3 --beta -0.5 -o -").out,
+            real_banner + "2 3 3\n1 1 2.5\n1 3 5\n2 2 7.5\n");
+#ifdef WEFT_HAS_COMPLEX_DOUBLE
+  file("z.mtx", "%%MatrixMarket matrix coordinate complex general\n2 3 1\n1 1 1 4\n");
+  EXPECT_TRUE(holds(succeeds("weft add a.mtx z.mtx -o -").out, {"complex", "1 1 2 4\n"}));
+#endif
+  fails("weft add a.mtx b.mtx", 1, {"A (a.mtx) is 2 x 3", "B (b.mtx) is 3 x 2"});
+  fails("weft add a.mtx d.mtx --backend hipsparse", 1, {"hipsparse"});
+  for (const std::string number : {"x", "''", "1,5", "nan"}) {
+    fails("weft add a.mtx d.mtx --alpha " + number, 2, {"--alpha"});
+  }
+}
+
 TEST_F(Tool, AppliesAMaskOrItsComplement) {
   file("m.mtx", "%%MatrixMarket matrix coordinate pattern general\n2 2 2\n1 2\n2 1\n");
   const Outcome outcome = succeeds("weft multiply a.mtx b.mtx --mask m.mtx -o -");
