@@ -14,7 +14,8 @@ function(weft_add_test name)
   add_test(NAME ${name} COMMAND weft_test_${name})
 endfunction()
 
-foreach(folder core spadd spgemm masked transpose semiring bsr_spgemm gpu host io cli gallery vendor)
+foreach(folder core spadd spgemm masked transpose semiring bsr_spgemm operations
+               gpu host io cli gallery vendor)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

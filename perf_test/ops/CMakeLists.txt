@@ -15,6 +15,11 @@ foreach(folder IN ITEMS ${MKL_INCLUDE_DIR} ${GraphBLAS_INCLUDE_DIR} ${CUDAToolki
   endif()
 endforeach()
 
+target_sources(weft_bench_ops PRIVATE operations.cpp)
+if(peers MATCHES cusparse)
+  target_sources(weft_bench_ops PRIVATE conversion_peers.cpp)
+endif()
+
 if(Weft_ENABLE_TESTS)
   add_test(NAME bench_ops COMMAND weft_bench_ops large tiny unsorted_rmat --size 0.001 -r 1 --kernels)
 endif()

@@ -11,6 +11,7 @@ weft_strict_warnings(weft)
 
 add_subdirectory(core)
 add_subdirectory(io)
+add_subdirectory(operations)
 add_subdirectory(vendor)
 add_subdirectory(spadd)
 add_subdirectory(spgemm)

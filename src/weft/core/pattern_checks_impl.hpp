@@ -113,7 +113,8 @@ struct HashPatterns {
     for (int p = 0; p < 3; ++p) {
       const auto& pattern = patterns[p];
       if (pattern.nnz == 0) continue;
-      const std::int64_t offsets = std::int64_t(pattern.num_rows) + 1;
+      const std::int64_t offsets =
+          pattern.row_map != nullptr ? std::int64_t(pattern.num_rows) + 1 : 0;
       sums.of[p] += hash(worker, pattern.row_map, offsets, 0) +
                     hash(worker, pattern.entries, pattern.nnz, offsets);
     }

@@ -49,9 +49,9 @@ class Result {
 
   const RawPattern<Offset, Ordinal>& pattern() const { return pattern_; }
 
- private:
   using Array = ResultStorage::Array;
 
+  /// For an array that is no part of a CSR matrix.
   template <class T>
   T* allocate(Array array, std::int64_t length, const char* noun) {
     try {
@@ -63,6 +63,7 @@ class Result {
     }
   }
 
+ private:
   ResultStorage& storage_;
   RawPattern<Offset, Ordinal> pattern_;
   void* values_ = nullptr;
