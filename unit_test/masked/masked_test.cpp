@@ -300,7 +300,8 @@ TEST_P(MaskedContracts, StaysOnItsInstanceAndRefillsWithoutAllocating) {
     {
       const Recorder recorder;
       handle->numeric(*own, A, A, C);
-      EXPECT_TRUE(recorder.allocations.empty());
+      // Kokkos reports an empty allocation of team scratch with each launch on Cuda.
+      for (const auto& event : recorder.allocations) EXPECT_EQ(event.bytes, 0U) << event.label;
       for (const auto& kernel : recorder.kernels) EXPECT_EQ(kernel.label.find("weft::"), 0U);
       for (const auto& fence : recorder.fences) EXPECT_EQ(fence.instance, own->id()) << fence.label;
     }
