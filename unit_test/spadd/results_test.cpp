@@ -145,6 +145,11 @@ WEFT_RUN_ON(SumTiles, representatives(sum_subjects()));
 TEST_P(SumTiles, RowsAndMatchesMayStraddleThem) {
   const auto handle = make_handle();
   for (const Addends& problem : straddling_addends(tile())) {
+    if (subject().backend == Backend::cusparse && problem.name == "the greatest columns") {
+      EXPECT_TRUE(throws(ErrorCode::backend_unavailable, {"2,147,483,647"},
+                         [&] { adds(*handle, problem.a, problem.b); }));
+      continue;
+    }
     EXPECT_TRUE(adds(*handle, problem.a, problem.b)) << problem.name;
     EXPECT_TRUE(adds(*handle, problem.b, problem.a)) << problem.name << ", swapped";
   }
