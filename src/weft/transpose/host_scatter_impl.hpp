@@ -4,6 +4,7 @@
 // the result's rows come out sorted.
 #pragma once
 
+#include <weft/core/host_isa.hpp>
 #include <weft/transpose/host_scatter.hpp>
 #include <weft/transpose/tuning.hpp>
 
@@ -16,6 +17,35 @@
 #include <vector>
 
 namespace weft::detail::transposition {
+
+template <class Ordinal>
+std::pair<Ordinal, Ordinal> portable_extremes(const Ordinal* columns, std::int64_t length) {
+  Ordinal least = columns[0];
+  Ordinal most = least;
+  for (std::int64_t k = 0; k < length; ++k) {
+    const Ordinal column = columns[k];
+    least = column < least ? column : least;
+    most = column > most ? column : most;
+  }
+  return {least, most};
+}
+
+#ifdef WEFT_HOST_X86
+template <class Ordinal>
+WEFT_AVX2 __attribute__((flatten)) std::pair<Ordinal, Ordinal> vector_extremes(
+    const Ordinal* columns, std::int64_t length) {
+  return portable_extremes(columns, length);
+}
+#endif
+
+/// The least and the greatest. The baseline of x86 has no vector instruction for either.
+template <class Ordinal>
+std::pair<Ordinal, Ordinal> extremes(const Ordinal* columns, std::int64_t length) {
+#ifdef WEFT_HOST_X86
+  if (host::best_isa() != host::Isa::portable) return vector_extremes(columns, length);
+#endif
+  return portable_extremes(columns, length);
+}
 
 template <class Offset, class Ordinal>
 class CountingSort {
@@ -72,12 +102,7 @@ class CountingSort {
   bool survey() {
     std::atomic<bool> valid = a_.row_map[0] == 0 && a_.row_map[a_.num_rows] == a_.nnz;
     each_share("weft::transpose::survey", a_.nnz, [&](int thread, auto begin, auto end) {
-      Ordinal least = a_.entries[begin];
-      Ordinal most = least;
-      for (auto k = begin; k < end; ++k) {
-        least = std::min(least, a_.entries[k]);
-        most = std::max(most, a_.entries[k]);
-      }
+      const auto [least, most] = extremes(a_.entries + begin, end - begin);
       int falls = 0;
       const std::int64_t last_row = host::part_begin(a_.num_rows, thread + 1, threads_);
       for (auto i = host::part_begin(a_.num_rows, thread, threads_); i < last_row; ++i) {
@@ -169,7 +194,7 @@ class CountingSort {
     return start;
   }
 
-  /// Whether a sample of the run writes to more places than the processor's prefetcher follows.
+  /// Whether a sample of the run writes to too many places for a fetch onward from each.
   bool is_scattered(const Run& run) const {
     std::bitset<tuning::sample_entries> groups;
     const std::int64_t first = (run.begin + run.end) / 2;
@@ -177,6 +202,14 @@ class CountingSort {
       groups.set(std::size_t(a_.entries[k]) / tuning::group_columns % groups.size());
     }
     return groups.count() > tuning::most_streams;
+  }
+
+  /// Always inlined, because GCC drops a call that holds nothing else as having no effect.
+  template <std::size_t size>
+  __attribute__((always_inline)) static void prefetch(Ordinal* rows, std::byte* cargo,
+                                                      std::size_t place) {
+    __builtin_prefetch(rows + place, 1);
+    __builtin_prefetch(cargo + place * size, 1);
   }
 
   template <std::size_t size, bool positions>
@@ -193,13 +226,13 @@ class CountingSort {
     for (std::int64_t k = run.begin; k < run.end; ++row, previous = -1) {
       for (const auto end = std::min<std::int64_t>(a.row_map[row + 1], run.end); k < end; ++k) {
         if (k < prefetch_end) {
-          const std::size_t soon = run.counters[a.entries[k + tuning::prefetch_distance] - run.low];
-          __builtin_prefetch(rows + soon, 1);
-          __builtin_prefetch(cargo + soon * size, 1);
+          prefetch<size>(rows, cargo,
+                         run.counters[a.entries[k + tuning::prefetch_distance] - run.low]);
         }
         const Ordinal column = a.entries[k];
         const std::size_t place = run.counters[column - run.low]++;
         ascending &= column > std::exchange(previous, column);
+        prefetch<size>(rows, cargo, std::min<std::size_t>(place + tuning::onward_entries, a.nnz));
         rows[place] = Ordinal(row);
         if constexpr (positions) {
           reinterpret_cast<Offset*>(cargo)[place] = Offset(k);

@@ -13,7 +13,10 @@ inline constexpr std::int64_t least_worker_entries = 1 << 14;
 inline constexpr std::int64_t most_counters_per_item = 2;
 /// Columns whose counters are summed at a time, in the first cache.
 inline constexpr int column_block = 1024;
-/// How many entries ahead a destination is fetched: enough to cover a miss to memory.
+/// A mesh fills the result in a few streams that move back and forth, which the processor's own
+/// prefetcher does not follow. Each write fetches the place this far on.
+inline constexpr int onward_entries = 48;
+/// How many entries ahead a scattered one's place is fetched: enough to cover a miss to memory.
 inline constexpr int prefetch_distance = 24;
 /// That pays only if a sample of entries meets more groups of columns than a mesh's would.
 inline constexpr int sample_entries = 1024;
