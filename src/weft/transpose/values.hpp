@@ -65,9 +65,10 @@ void fill_values(const Space& exec, const SortedRows<Space, Offset, Ordinal>& pl
     fill_values(exec, plan, static_cast<const Scalar*>(from.data), from.conjugated,
                 static_cast<Scalar*>(to));
   };
-  if (!from.complex) return from.size == sizeof(float) ? fill(float()) : fill(double());
-  return from.size == 2 * sizeof(float) ? fill(Kokkos::complex<float>())
-                                        : fill(Kokkos::complex<double>());
+  if (from.size == sizeof(float)) return fill(0.0F);
+  if (!from.complex) return fill(0.0);
+  if (from.size == 2 * sizeof(float)) return fill(Kokkos::complex<float>());
+  fill(Kokkos::complex<double>());
 }
 
 }  // namespace weft::detail::transposition
