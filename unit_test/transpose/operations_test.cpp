@@ -324,7 +324,10 @@ TEST_P(TransposeContracts, WorkIsLabelledAndStaysOnItsInstanceAndARefillAllocate
       const DeviceMatrix c = handles->call(Form::symbolic, task.operation, operands, {});
       const std::size_t allocations = recorder.allocations.size();
       handles->call(Form::numeric, task.operation, operands, c);
-      EXPECT_EQ(recorder.allocations.size(), allocations) << task.name;
+      // Kokkos reports an empty allocation of team scratch with each launch on Cuda.
+      for (std::size_t i = allocations; i < recorder.allocations.size(); ++i) {
+        EXPECT_EQ(recorder.allocations[i].bytes, 0U) << task.name;
+      }
       for (const auto& events : {recorder.kernels, recorder.allocations, recorder.regions}) {
         for (const auto& event : events) {
           EXPECT_TRUE(event.label.starts_with("weft::") || event.label.starts_with("Kokkos::"))
