@@ -9,8 +9,7 @@
 #include "contestants/cusparse_support.hpp"
 #endif
 #ifdef WEFT_BENCH_MKL
-#include <mkl_service.h>
-#include <mkl_spblas.h>
+#include "contestants/mkl_support.hpp"
 #endif
 
 namespace bench::ops {
@@ -98,37 +97,20 @@ void time_cusparse(Session& session, const Matrix& a, const Matrix& b, const Mat
 #ifdef WEFT_BENCH_MKL
 /// MKL has no β, so it is given βB ready made, and it is not asked to sort its result.
 void time_mkl(Session& session, const Matrix& a, Plain b, const Matrix& expected) {
-  using Handle = std::unique_ptr<sparse_matrix, decltype(&mkl_sparse_destroy)>;
-  const auto describe = [](const Matrix& m) {
-    sparse_matrix_t made = nullptr;
-    mkl_sparse_d_create_csr(&made, SPARSE_INDEX_BASE_ZERO, m.num_rows(), m.num_cols(),
-                            m.row_map.data(), m.row_map.data() + 1, m.entries.data(),
-                            m.values.data());
-    return Handle(made, mkl_sparse_destroy);
-  };
-  mkl_set_dynamic(0);
-  mkl_set_num_threads(session.host_threads());
+  mkl::use_threads(session.host_threads());
   for (double& value : b.values) value *= beta;
   const Matrix scaled_b = to_device(std::move(b));
-  Handle c(nullptr, mkl_sparse_destroy);
+  mkl::Handle c;
   const auto add = [&] {
     sparse_matrix_t made = nullptr;
-    const auto status = mkl_sparse_d_add(SPARSE_OPERATION_NON_TRANSPOSE, describe(a).get(), alpha,
-                                         describe(scaled_b).get(), &made);
-    if (status != SPARSE_STATUS_SUCCESS) throw std::runtime_error("mkl_sparse_d_add failed");
+    mkl::check(mkl_sparse_d_add(SPARSE_OPERATION_NON_TRANSPOSE, mkl::describe(as_csr(a)).get(),
+                                alpha, mkl::describe(as_csr(scaled_b)).get(), &made),
+               "mkl_sparse_d_add");
     c.reset(made);
   };
   const auto is_right = [&] {
-    sparse_index_base_t base{};
-    int rows = 0;
-    int cols = 0;
-    int* starts = nullptr;
-    int* ends = nullptr;
-    int* entries = nullptr;
-    double* values = nullptr;
-    mkl_sparse_order(c.get());
-    mkl_sparse_d_export_csr(c.get(), &base, &rows, &cols, &starts, &ends, &entries, &values);
-    expect_equal({Types(), rows, cols, ends[rows - 1], starts, entries, values}, as_csr(expected));
+    mkl::check(mkl_sparse_order(c.get()), "mkl_sparse_order");
+    expect_equal(mkl::arrays_of(c), as_csr(expected));
   };
   session.time("first", "mkl", {[&] { c.reset(); }, add, is_right});
 }
