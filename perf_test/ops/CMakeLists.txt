@@ -1,7 +1,7 @@
 # Each source file beside the harness registers one family of operations.
 add_executable(weft_bench_ops main.cpp session.cpp)
 target_sources(weft_bench_ops PRIVATE spadd.cpp)
-target_sources(weft_bench_ops PRIVATE masked.cpp semiring.cpp)
+target_sources(weft_bench_ops PRIVATE bsr_spgemm.cpp masked.cpp semiring.cpp)
 target_sources(weft_bench_ops PRIVATE transpose.cpp)
 target_link_libraries(weft_bench_ops PRIVATE weft_bench_harness)
 weft_strict_warnings(weft_bench_ops)

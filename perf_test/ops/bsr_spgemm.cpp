@@ -1,0 +1,73 @@
+// The product as block matrices, for the cases whose operands are made of dense blocks. The
+// contestant "csr" is Weft's product of the same matrices, entry by entry.
+#include "ops/session.hpp"
+
+#include <weft/bsr_spgemm.hpp>
+#include <weft/convert.hpp>
+#include <weft/spgemm.hpp>
+
+#include <optional>
+
+namespace bench::ops {
+namespace {
+
+using Bsr = weft::BsrMatrix<double>;
+
+/// With the largest of the usual blocks that adds no zero, among those of a given height if any.
+std::optional<Bsr> in_full_blocks(const Matrix& A, int height = 0) {
+  for (const weft::BlockShape block : {weft::BlockShape{6, 6}, {6, 3}, {3, 6}, {3, 3}}) {
+    const int area = block.height * block.width;
+    if (height != 0 && block.height != height) continue;
+    if (A.num_rows() % block.height != 0 || A.num_cols() % block.width != 0 ||
+        A.nnz() % area != 0) {
+      continue;
+    }
+    const Bsr blocks = weft::to_bsr(Space(), A, block);
+    if (blocks.num_blocks() * area == A.nnz()) return blocks;
+  }
+  return std::nullopt;
+}
+
+/// The pattern of blocks, with as many values.
+Matrix pattern_of(const Bsr& m) {
+  return {m.num_block_rows(), m.num_block_cols(), m.row_map, m.entries, m.values};
+}
+
+const Operation registered("bsr", [](Session& session) {
+  const auto A = in_full_blocks(session.a());
+  const auto B = A ? in_full_blocks(session.b(), A->block_shape().width) : std::nullopt;
+  if (!B) return;
+  weft::SpgemmHandle<Matrix> plain;
+  Matrix whole = weft::spgemm(Space(), plain, session.a(), session.b());
+  const Bsr expected =
+      weft::to_bsr(Space(), whole, {A->block_shape().height, B->block_shape().width});
+
+  weft::BsrSpgemmHandle<Bsr> handle;
+  Bsr C;
+  const auto spoil_blocks = [&] { Kokkos::deep_copy(C.values, -1); };
+  const auto check = [&] {
+    constexpr double tolerance = 1e-9;
+    expect_equal(as_csr(pattern_of(C)), as_csr(pattern_of(expected)), tolerance);
+    expect_equal("element", C.values.data(), expected.values.data(), C.values.size(), tolerance);
+  };
+  session.time("first", "weft",
+               {[&] {
+                  spoil_blocks();
+                  C = {};
+                },
+                [&] { C = weft::spgemm(Space(), handle, *A, *B); }, check});
+  session.time("first", "csr",
+               {[&] { whole = {}; },
+                [&] { whole = weft::spgemm(Space(), plain, session.a(), session.b()); }, [] {}});
+
+  C = weft::spgemm_symbolic(Space(), handle, *A, *B);
+  whole = weft::spgemm_symbolic(Space(), plain, session.a(), session.b());
+  session.time("reuse", "weft",
+               {spoil_blocks, [&] { weft::spgemm_numeric(Space(), handle, *A, *B, C); }, check});
+  session.time(
+      "reuse", "csr",
+      {{}, [&] { weft::spgemm_numeric(Space(), plain, session.a(), session.b(), whole); }, [] {}});
+});
+
+}  // namespace
+}  // namespace bench::ops
