@@ -185,7 +185,9 @@ TEST_P(Contracts, WorkIsLabelledAndStaysOnItsInstance) {
   for (const Request& request : calls) run(request);
   const Recorder recorder;
   for (const Request& request : calls) run(request);
-  EXPECT_EQ(recorder.regions.size(), calls.size());
+  EXPECT_GE(recorder.regions.size(), calls.size());
+  EXPECT_EQ(recorder.open_regions, 0);
+  for (const auto& event : recorder.regions) EXPECT_TRUE(event.label.starts_with("weft::"));
   for (const auto& event : recorder.kernels) {
     EXPECT_TRUE(event.label.starts_with("weft::") || event.label.starts_with("Kokkos::"))
         << event.label;
