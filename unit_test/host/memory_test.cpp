@@ -33,6 +33,17 @@ TEST(HostMemory, EveryBudgetFromAFewTablesUpGivesTheProduct) {
   EXPECT_GT(plans.size(), 1U);
 }
 
+TEST(HostMemory, ABudgetForFewerTablesThanThreadsGivesTheProduct) {
+  Generator random(4);
+  const HostMatrix b = random.uniform(400, 200'000, 40, 40);
+  // The later a row, the heavier, so the chunks that lead are out of row order.
+  std::vector<Row> rows(200);
+  for (Index i = 0; i < 200; ++i) rows[i] = random.row(i + 1, 0, 400);
+  const HostMatrix a = from_rows(400, rows);
+  const Outcome outcome = builds()[0].multiply(a, b, {.threads = 8, .budget = 300'000});
+  EXPECT_TRUE(outcome.c == builds()[0].multiply(a, b, {}).c);
+}
+
 TEST(HostMemory, ABudgetBelowOneTableIsRefusedByName) {
   Generator random(2);
   const HostMatrix a = random.uniform(100, 100, 5, 9);

@@ -116,6 +116,8 @@ void HostPlanner<Offset, Ordinal>::share_out(const host::Workers& workers, const
     if (headroom_.reserve(needed_, bytes)) break;
     if (std::exchange(lean, true)) count = (count + 1) / 2;
   }
+  // The chunks that were to lead for workers without a table go back into row order.
+  std::sort(first + count, last, [](const auto& x, const auto& y) { return x.begin < y.begin; });
   ranges_ = {needed_.take<host::TaskQueue::Range>(count), std::size_t(count)};
   tables_ = {needed_.take<Table>(count), std::size_t(count)};
   for (std::int64_t worker = 0; worker < count; ++worker) {
