@@ -64,6 +64,18 @@ TEST(HostMemory, ManyColumnsAndOneHugeRowDoNotMultiplyWithTheThreads) {
   EXPECT_LT(many.peak_bytes, 48 * megabyte);
 }
 
+TEST(HostMemory, LightRowsShareTheWideDirectTableOfAHugeRow) {
+  Generator random(5);
+  const Index columns = 4 * 32 * detail::host::tuning::most_direct_words;
+  HostMatrix b = random.uniform(100, columns, 10, 30);
+  b.append(random.row(3000, 0, columns));
+  // On both sides of the limit for sorting, before and after the huge row.
+  std::vector<Row> rows(61);
+  for (Row& row : rows) row = random.row(random.between(4, 24), 0, 100);
+  rows[30] = Row(100, Entry{100, 1});
+  EXPECT_TRUE(all_multiply(from_rows(101, rows), b));
+}
+
 #ifdef __linux__
 
 TEST(HostMemory, OptionalMemoryYieldsToWhatIsPromised) {

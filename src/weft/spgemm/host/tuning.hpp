@@ -45,6 +45,9 @@ constexpr int batch_terms = 1024;
 constexpr std::int64_t most_direct_words = 1 << 18;
 /// Flagging a product costs as much as reading this many cells.
 constexpr std::int64_t crowded_cells_per_product = 4;
+/// One huge row can make a wider table direct too. Sorting a product of its light rows costs as
+/// much as reading this many flags.
+constexpr std::int64_t most_flags_per_product = 256;
 /// Keys, and entries of A, gathered ahead for a run of tiny rows: a fraction of the first cache.
 constexpr int window_keys = 1024;
 constexpr int window_entries = 256;

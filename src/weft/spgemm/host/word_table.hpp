@@ -122,13 +122,16 @@ class alignas(Arena::alignment) WordTable {
     lowest_ = Ordinal(size_.cells);
     highest_ = 0;
     crowded_ = words * tuning::crowded_cells_per_product >= size_.cells;
+    listed_ = size_.hashed || (size_.cells > tuning::most_direct_words &&
+                               words * tuning::most_flags_per_product < size_.lines());
     if (!size_.hashed) return;
     const std::int64_t cells = std::min(size_.cells, cells_to_hash(2 * words));
     shift_ = std::countl_zero(std::uint64_t(cells - 1));
   }
 
   void mark(const Ordinal* words, const std::uint32_t* masks, int count) {
-    if (size_.hashed) return mark_hashed(words, masks, count);
+    if (listed_)
+      return find([&](const auto finder) { mark_and_list(finder, words, masks, count); });
     std::uint32_t* const cells = masks_;
     if (crowded_) {
 #pragma GCC unroll 4
@@ -152,10 +155,10 @@ class alignas(Arena::alignment) WordTable {
     highest_ = highest;
   }
 
-  /// Lists the marked words. A direct table's come out in order.
+  /// Lists the marked words. Those found by their flags come out in order.
   template <class Ops>
   void end_row() {
-    if (size_.hashed) return;
+    if (listed_) return;
     const std::int64_t lines = crowded_ ? size_.lines()
                                         : Ops::take_flags(flags_, Ordinal(lowest_ / line),
                                                           Ordinal(highest_ / line + 1), spare_);
@@ -181,7 +184,7 @@ class alignas(Arena::alignment) WordTable {
   /// Ranks the marked row and writes its columns.
   template <class Ops>
   void rank(Ordinal* columns) {
-    if (size_.hashed) sort_words<Ops>();
+    if (listed_) sort_words<Ops>();
     find([&](const auto finder) {
       Ordinal* next = columns;
       for (const Ordinal *word = words_, *end = words_ + count_; word != end; ++word) {
@@ -234,8 +237,9 @@ class alignas(Arena::alignment) WordTable {
     return std::int64_t(std::bit_ceil(std::uint64_t(2 * words + 2)));
   }
 
-  void mark_hashed(const Ordinal* words, const std::uint32_t* masks, int count) {
-    const Finder<true> finder{masks_, ranks_, spare_, shift_};
+  template <bool Hashed>
+  void mark_and_list(const Finder<Hashed> finder, const Ordinal* words, const std::uint32_t* masks,
+                     int count) {
     Ordinal* fresh = words_ + count_;
     for (int i = 0; i < count; ++i) {
       std::uint32_t& mask = finder.masks[finder.claim(words[i])];
@@ -269,6 +273,7 @@ class alignas(Arena::alignment) WordTable {
   Ordinal highest_ = 0;
   int shift_ = 63;
   bool zeroed_ = false;
+  bool listed_ = false;   // The row's words are listed as they are marked, and sorted later.
   bool crowded_ = false;  // The row is so heavy that reading every line beats flagging some.
 };
 
