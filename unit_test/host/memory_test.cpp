@@ -33,6 +33,17 @@ TEST(HostMemory, EveryBudgetFromAFewTablesUpGivesTheProduct) {
   EXPECT_GT(plans.size(), 1U);
 }
 
+TEST(HostMemory, ABudgetForFewerTablesThanThreadsGivesTheProduct) {
+  Generator random(4);
+  const HostMatrix b = random.uniform(400, 200'000, 40, 40);
+  // The later a row, the heavier, so the chunks that lead are out of row order.
+  std::vector<Row> rows(200);
+  for (Index i = 0; i < 200; ++i) rows[i] = random.row(i + 1, 0, 400);
+  const HostMatrix a = from_rows(400, rows);
+  const Outcome outcome = builds()[0].multiply(a, b, {.threads = 8, .budget = 300'000});
+  EXPECT_TRUE(outcome.c == builds()[0].multiply(a, b, {}).c);
+}
+
 TEST(HostMemory, ABudgetBelowOneTableIsRefusedByName) {
   Generator random(2);
   const HostMatrix a = random.uniform(100, 100, 5, 9);
@@ -51,6 +62,18 @@ TEST(HostMemory, ManyColumnsAndOneHugeRowDoNotMultiplyWithTheThreads) {
   EXPECT_GT(many.most_workers, 16);
   EXPECT_LT(one.peak_bytes, 32 * megabyte);
   EXPECT_LT(many.peak_bytes, 48 * megabyte);
+}
+
+TEST(HostMemory, LightRowsShareTheWideDirectTableOfAHugeRow) {
+  Generator random(5);
+  const Index columns = 4 * 32 * detail::host::tuning::most_direct_words;
+  HostMatrix b = random.uniform(100, columns, 10, 30);
+  b.append(random.row(3000, 0, columns));
+  // On both sides of the limit for sorting, before and after the huge row.
+  std::vector<Row> rows(61);
+  for (Row& row : rows) row = random.row(random.between(4, 24), 0, 100);
+  rows[30] = Row(100, Entry{100, 1});
+  EXPECT_TRUE(all_multiply(from_rows(101, rows), b));
 }
 
 #ifdef __linux__
