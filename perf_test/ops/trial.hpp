@@ -1,11 +1,11 @@
 // What an operation's source file sees of weft_bench_ops. It registers a function, which is called
 // for each case and times whatever applies to it:
 //
-//   const Operation registered("transpose", [](Session& session) {
-//     const Matrix expected = to_device(transposed(session.host().a));
+//   const Operation registered("transpose", [](Trial& trial) {
+//     const Matrix expected = to_device(transposed(trial.host().a));
 //     Matrix T;
-//     session.time("first", "weft", {[&] { discard(T); },
-//                                    [&] { T = weft::transpose(Space(), session.a()); },
+//     trial.time("first", "weft", {[&] { discard(T); },
+//                                    [&] { T = weft::transpose(Space(), trial.a()); },
 //                                    [&] { expect_equal(as_csr(T), as_csr(expected)); }});
 //   });
 #pragma once
@@ -40,9 +40,9 @@ struct Timing {
 };
 
 /// One case, for one operation at a time.
-class Session {
+class Trial {
  public:
-  Session(std::string name, HostProblem problem, const Settings& settings, int threads);
+  Trial(std::string name, HostProblem problem, const Settings& settings, int threads);
 
   const std::string& name() const { return name_; }
   const Settings& settings() const { return settings_; }
@@ -72,7 +72,7 @@ class Session {
 
 /// A constant of this type at namespace scope registers an operation.
 struct Operation {
-  using Run = void (*)(Session&);
+  using Run = void (*)(Trial&);
   Operation(const char* name, Run run) { all()[name] = run; }
   static std::map<std::string, Run>& all();
 };
