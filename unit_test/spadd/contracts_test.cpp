@@ -131,6 +131,15 @@ TEST_P(SumContracts, AnyBudgetGivesTheResultOrAnErrorAndLeaksNothing) {
   }
 }
 
+TEST_P(SumContracts, ARefusedProductLeavesTheBudgetToTheNext) {
+  const auto outer = [&](Index n) { return operands(ones(n, 1), ones(1, n), zeros(n, n)); };
+  const std::size_t entry_bytes = subject().ordinal_size + subject().scalar_size;
+  const auto handle =
+      make_handle({.backend = Backend::native, .memory_budget = 600 * 600 * entry_bytes});
+  EXPECT_TRUE(throws(ErrorCode::out_of_memory, {}, [&] { handle->add(1, 1, outer(800)); }));
+  EXPECT_TRUE(gives(*handle, 1, 1, outer(520), ones(520, 520)));
+}
+
 TEST_P(SumContracts, WorkIsLabelledAndStaysOnTheInstance) {
   for (const SumOperands& given : every_kind()) {
     const auto make_every_call = [&] {

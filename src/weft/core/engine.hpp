@@ -4,6 +4,7 @@
 #include <weft/core/memory.hpp>
 #include <weft/core/options.hpp>
 
+#include <algorithm>
 #include <memory>
 
 namespace weft::detail {
@@ -25,7 +26,9 @@ class Engine {
 
   Backend backend() const { return state_ ? state_->backend : options_.backend; }
   std::size_t memory_bytes() const { return state_ ? state_->ledger.held() : 0; }
-  std::size_t peak_memory_bytes() const { return state_ ? state_->ledger.peak() : 0; }
+  std::size_t peak_memory_bytes() const {
+    return std::max(earlier_peak_, state_ ? state_->ledger.peak() : 0);
+  }
 
  protected:
   const Options& options() const { return options_; }
@@ -37,8 +40,20 @@ class Engine {
     return static_cast<State&>(*state_);
   }
 
+  /// For a call that has several stages. Under a budget, what an earlier call left in one stage
+  /// must not starve another.
+  template <class State>
+  State& fresh_state() {
+    if (options_.memory_budget != Options().memory_budget) {
+      earlier_peak_ = peak_memory_bytes();
+      state_.reset();
+    }
+    return state<State>();
+  }
+
  private:
   Options options_;
+  std::size_t earlier_peak_ = 0;
   std::unique_ptr<EngineState> state_;
 };
 

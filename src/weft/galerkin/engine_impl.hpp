@@ -125,7 +125,7 @@ template <class Space, class Scalar, class Offset, class Ordinal>
 void GalerkinEngine<Space, Scalar, Offset, Ordinal>::compute(const Space& exec, const Job& job,
                                                              ResultStorage& storage) {
   run_fenced(exec, names_of(job.operation).whole, [&] {
-    auto& own = state<State>();
+    auto& own = fresh_state<State>();
     auto c = own.begin(job, storage);
     try {
       own.compute(exec, job, c);
@@ -139,7 +139,7 @@ template <class Space, class Scalar, class Offset, class Ordinal>
 void GalerkinEngine<Space, Scalar, Offset, Ordinal>::symbolic(const Space& exec, const Job& job,
                                                               ResultStorage& storage) {
   run_fenced(exec, names_of(job.operation).symbolic, [&] {
-    auto& own = state<State>();
+    auto& own = fresh_state<State>();
     auto c = own.begin(job, storage);
     try {
       own.symbolic(exec, job, c);

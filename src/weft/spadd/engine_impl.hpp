@@ -51,7 +51,7 @@ void SpaddEngine<Space, Scalar, Offset, Ordinal>::add(const Space& exec, const S
                                                       const Csr& a, const Scalar& beta,
                                                       const Csr& b, ResultStorage& storage) {
   run_fenced(exec, "weft::spadd", [&] {
-    auto& own = state<SumState>();
+    auto& own = fresh_state<SumState>();
     auto c = own.begin(a.pattern, b.pattern, storage);
     own.sum.add(exec, a.pattern, b.pattern, {alpha, a.values, beta, b.values}, c);
   });
@@ -62,7 +62,7 @@ void SpaddEngine<Space, Scalar, Offset, Ordinal>::symbolic(const Space& exec, co
                                                            const Pattern& b,
                                                            ResultStorage& storage) {
   run_fenced(exec, "weft::spadd_symbolic", [&] {
-    auto& own = state<SumState>();
+    auto& own = fresh_state<SumState>();
     auto c = own.begin(a, b, storage);
     own.sum.symbolic(exec, a, b, c);
     own.guard.record(exec, {a, b, c.pattern()});
@@ -114,7 +114,7 @@ void SpaddEngine<Space, Scalar, Offset, Ordinal>::add_product(const Space& exec,
                                                               const Csr& d,
                                                               ResultStorage& storage) {
   run_fenced(exec, "weft::spgemm_add", [&] {
-    auto& own = state<ProductState>();
+    auto& own = fresh_state<ProductState>();
     auto c = own.begin(a.pattern, b.pattern, d.pattern, storage);
     own.ab.make(d.pattern.num_rows, d.pattern.num_cols,
                 [&](Result<Offset, Ordinal>& ab) { own.product.multiply(exec, a, b, ab); });
@@ -130,7 +130,7 @@ void SpaddEngine<Space, Scalar, Offset, Ordinal>::product_symbolic(const Space& 
                                                                    const Pattern& d,
                                                                    ResultStorage& storage) {
   run_fenced(exec, "weft::spgemm_add_symbolic", [&] {
-    auto& own = state<ProductState>();
+    auto& own = fresh_state<ProductState>();
     auto c = own.begin(a, b, d, storage);
     own.ab.make(d.num_rows, d.num_cols,
                 [&](Result<Offset, Ordinal>& ab) { own.product.symbolic(exec, a, b, ab); });

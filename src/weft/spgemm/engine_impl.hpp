@@ -35,7 +35,7 @@ void SpgemmEngine<Space, Scalar, Offset, Ordinal>::multiply(const Space& exec, c
                                                             const Operand& b,
                                                             ResultStorage& storage) {
   run_fenced(exec, "weft::spgemm", [&] {
-    auto& own = state<State>();
+    auto& own = fresh_state<State>();
     auto c = own.begin(a, b, storage);
     const Csr left = own.left.form(exec, a, a.orientation);
     own.product.multiply(exec, left, own.right.form(exec, b, b.orientation), c);
@@ -47,7 +47,7 @@ void SpgemmEngine<Space, Scalar, Offset, Ordinal>::symbolic(const Space& exec, c
                                                             const Operand& b,
                                                             ResultStorage& storage) {
   run_fenced(exec, "weft::spgemm_symbolic", [&] {
-    auto& own = state<State>();
+    auto& own = fresh_state<State>();
     auto c = own.begin(a, b, storage);
     const auto left = own.left.plan(exec, a.pattern, a.orientation);
     own.product.symbolic(exec, left, own.right.plan(exec, b.pattern, b.orientation), c);

@@ -30,7 +30,7 @@ void TransposeEngine<Space, Scalar, Offset, Ordinal>::transpose(const Space& exe
                                                                 Conjugate conjugate,
                                                                 ResultStorage& storage) {
   run_fenced(exec, "weft::transpose", [&] {
-    auto& own = state<State>();
+    auto& own = fresh_state<State>();
     auto t = own.begin(a, storage);
     own.transposer.transpose(exec, a.pattern, {a.values, conjugate}, t);
   });
@@ -40,7 +40,7 @@ template <class Space, class Scalar, class Offset, class Ordinal>
 void TransposeEngine<Space, Scalar, Offset, Ordinal>::symbolic(const Space& exec, const Csr& a,
                                                                ResultStorage& storage) {
   run_fenced(exec, "weft::transpose_symbolic", [&] {
-    auto& own = state<State>();
+    auto& own = fresh_state<State>();
     auto t = own.begin(a, storage);
     own.transposer.symbolic(exec, a.pattern, t);
     fill_zero(exec, t.template allocate_values<Scalar>(), t.pattern().nnz);

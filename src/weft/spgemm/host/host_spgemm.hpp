@@ -110,6 +110,9 @@ class HostSpgemm final : public SpgemmKernels<Space, Scalar, Offset, Ordinal> {
     const SpaceWorkers workers(exec);
     const auto [row_map, entries] =
         allocate_product_pattern(exec, workers, planner_, a, b, sizeof(Scalar), c);
+    // The values may count against the budget, of which the maps take what is left.
+    allocate_before_workspace(planner_, c.pattern().nnz,
+                              [&] { return c.template allocate_values<Scalar>(); });
     planner_.plan(workers, row_map, entries);
   }
 
