@@ -7,6 +7,7 @@
 #include <weft/operations/dense.hpp>
 #include <weft/operations/engine.hpp>
 #include <weft/operations/values.hpp>
+#include <weft/spgemm/host/host_spgemm.hpp>
 #include <weft/transpose/transposer.hpp>
 
 #include <bit>
@@ -287,6 +288,10 @@ void WEFT_ENGINE::to_bsr(const Space& exec, const Csr& a, BlockShape block, Resu
                                  operations::OpensBlock<Offset, Ordinal>{m.pattern, block, flags});
     });
     const Pattern blocks = call.blocks(copy.matrix.pattern, flags, block);
+    if constexpr (runs_on_host<Space>) {
+      checked_result_bytes(blocks.nnz,
+                           sizeof(Ordinal) + sizeof(Scalar) * block.height * block.width);
+    }
     typename Call::Output result(b, blocks.num_rows, blocks.num_cols);
     call.copy(blocks, result);
     operations::fill_blocks(exec, last, copy.matrix, blocks, block,
