@@ -1,5 +1,5 @@
 # Each source file beside the harness registers one family of operations.
-add_executable(weft_bench_ops main.cpp trial.cpp)
+add_executable(weft_bench_ops main.cpp contest.cpp)
 target_sources(weft_bench_ops PRIVATE spadd.cpp)
 target_sources(weft_bench_ops PRIVATE bsr_spgemm.cpp masked.cpp semiring.cpp)
 target_sources(weft_bench_ops PRIVATE transpose.cpp)

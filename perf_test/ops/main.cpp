@@ -1,7 +1,7 @@
 // weft_bench_ops: a line for each case and operation as it ends, then each ratio's mean.
 #include "command_line.hpp"
 #include "inputs/selection.hpp"
-#include "ops/trial.hpp"
+#include "ops/contest.hpp"
 #include "platform/affinity.hpp"
 #include "platform/allocator.hpp"
 #include "report/text.hpp"
@@ -17,24 +17,24 @@ namespace {
 /// Others' times over Weft's, by "operation figure contestant".
 using Ratios = std::map<std::string, std::vector<double>>;
 
-void report(const std::string& operation, const Trial& trial, Ratios& ratios) {
-  if (trial.timings.empty() && trial.failures.empty()) return;
-  std::cout << std::left << std::setw(14) << printable(trial.name()) << ' ' << std::setw(10)
+void report(const std::string& operation, const Contest& contest, Ratios& ratios) {
+  if (contest.timings.empty() && contest.failures.empty()) return;
+  std::cout << std::left << std::setw(14) << printable(contest.name()) << ' ' << std::setw(10)
             << operation;
-  for (const Timing& own : trial.timings) {
+  for (const Timing& own : contest.timings) {
     if (own.contestant != "weft") continue;
     std::cout << " | " << own.figure << ' ' << number(own.ms);
-    for (const Timing& other : trial.timings) {
+    for (const Timing& other : contest.timings) {
       if (other.figure != own.figure || &other == &own) continue;
       std::cout << ' ' << other.contestant << ' ' << number(other.ms / own.ms) << 'x';
       ratios[operation + ' ' + own.figure + ' ' + other.contestant].push_back(other.ms / own.ms);
     }
   }
-  for (const Timing& timing : trial.timings) {
+  for (const Timing& timing : contest.timings) {
     if (timing.kernels.empty()) continue;
     std::cout << "\n  " << timing.figure << ' ' << kernel_line(timing.kernels);
   }
-  for (const std::string& failure : trial.failures) {
+  for (const std::string& failure : contest.failures) {
     std::cout << "\n  FAILED " << printable(failure);
   }
   std::cout << std::endl;
@@ -55,18 +55,18 @@ HostProblem load_sorted(const Source& source, const Settings& settings) {
 }
 
 /// False after any failure.
-bool run_operations(Trial trial, const std::vector<std::string>& operations, Ratios& ratios) {
+bool run_operations(Contest contest, const std::vector<std::string>& operations, Ratios& ratios) {
   bool passed = true;
   for (const std::string& operation : operations) {
     try {
-      Operation::all().at(operation)(trial);
+      Operation::all().at(operation)(contest);
     } catch (const std::exception& error) {
-      trial.failures.emplace_back(error.what());
+      contest.failures.emplace_back(error.what());
     }
-    report(operation, trial, ratios);
-    passed = passed && trial.failures.empty();
-    trial.timings.clear();
-    trial.failures.clear();
+    report(operation, contest, ratios);
+    passed = passed && contest.failures.empty();
+    contest.timings.clear();
+    contest.failures.clear();
     release_cached_blocks();
   }
   return passed;

@@ -3,7 +3,7 @@
 // product, filtered here.
 #include "contestants/contestant.hpp"
 #include "inputs/upload.hpp"
-#include "ops/trial.hpp"
+#include "ops/contest.hpp"
 
 #include <weft/core/arithmetic.hpp>
 #include <weft/core/arrays.hpp>
@@ -73,48 +73,49 @@ Matrix narrowed(const Csr& wide) {
 }
 
 /// Returns A·A under A, or under its complement, after timing one call of it.
-Matrix time_first(Trial& trial, const char* figure, const HostMatrix& host, const Matrix& A,
+Matrix time_first(Contest& contest, const char* figure, const HostMatrix& host, const Matrix& A,
                   weft::Keep keep) {
   const bool complement = keep == weft::Keep::complement;
   const Matrix expected = filtered(weft::spgemm(Space(), A, A), A, complement);
   Matrix C;
   weft::MaskedSpgemmHandle<Matrix> handle;
-  trial.time(figure, "weft",
-             {[&] { discard(C); }, [&] { C = weft::masked_spgemm(Space(), handle, A, A, A, keep); },
-              [&] { expect_equal(as_csr(C), as_csr(expected), tolerance); }});
+  contest.time(
+      figure, "weft",
+      {[&] { discard(C); }, [&] { C = weft::masked_spgemm(Space(), handle, A, A, A, keep); },
+       [&] { expect_equal(as_csr(C), as_csr(expected), tolerance); }});
   C = {};
   handle = {};
   if (const Entrant* graphblas = find_entrant("graphblas")) {
     const auto operands = upload({host, host}, *graphblas->types_for(Types()));
     const auto peer =
-        graphblas->make(*operands, {0, true, trial.host_threads(), "", &operands->a, complement});
-    trial.time(
+        graphblas->make(*operands, {0, true, contest.host_threads(), "", &operands->a, complement});
+    contest.time(
         figure, "graphblas",
         {[&] { peer->discard(); }, [&] { peer->multiply(); },
          [&] { expect_equal(as_csr(narrowed(peer->result())), as_csr(expected), tolerance); }});
   } else {
     weft::SpgemmHandle<Matrix> whole;
-    trial.time(figure, "unmasked",
-               {[&] { C = {}; }, [&] { C = weft::spgemm(Space(), whole, A, A); }, [] {}});
+    contest.time(figure, "unmasked",
+                 {[&] { C = {}; }, [&] { C = weft::spgemm(Space(), whole, A, A); }, [] {}});
   }
   return expected;
 }
 
-const Operation registered("masked", [](Trial& trial) {
-  if (!trial.host().is_square()) return;
-  const Matrix& A = trial.a();
-  const Matrix expected = time_first(trial, "first", trial.host().a, A, weft::Keep::mask);
+const Operation registered("masked", [](Contest& contest) {
+  if (!contest.host().is_square()) return;
+  const Matrix& A = contest.a();
+  const Matrix expected = time_first(contest, "first", contest.host().a, A, weft::Keep::mask);
 
   weft::MaskedSpgemmHandle<Matrix> handle;
   const Matrix C = weft::masked_spgemm_symbolic(Space(), handle, A, A, A);
-  trial.time("reuse", "weft",
-             {[&] { spoil_values(as_csr(C)); },
-              [&] { weft::masked_spgemm_numeric(Space(), handle, A, A, C); },
-              [&] { expect_equal(as_csr(C), as_csr(expected), tolerance); }});
+  contest.time("reuse", "weft",
+               {[&] { spoil_values(as_csr(C)); },
+                [&] { weft::masked_spgemm_numeric(Space(), handle, A, A, C); },
+                [&] { expect_equal(as_csr(C), as_csr(expected), tolerance); }});
 
-  const HostMatrix lower = below_diagonal(*trial.host().a.real);
-  time_first(trial, "triangles", lower, to_device(lower), weft::Keep::mask);
-  time_first(trial, "complement", trial.host().a, A, weft::Keep::complement);
+  const HostMatrix lower = below_diagonal(*contest.host().a.real);
+  time_first(contest, "triangles", lower, to_device(lower), weft::Keep::mask);
+  time_first(contest, "complement", contest.host().a, A, weft::Keep::complement);
 });
 
 }  // namespace

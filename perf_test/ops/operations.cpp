@@ -1,6 +1,6 @@
 // Sorting, the parts of a matrix, and the conversions, each on the case's left operand.
+#include "ops/contest.hpp"
 #include "ops/conversion_peers.hpp"
-#include "ops/trial.hpp"
 
 #include <gallery/transforms.hpp>
 #include <weft/convert.hpp>
@@ -92,7 +92,7 @@ void expect_arrays(const Csr& actual, const Matrix& expected) {
                std::ssize(expected.values));
 }
 
-void time_weft(Trial& trial, const char* figure, const Matrix& expected,
+void time_weft(Contest& contest, const char* figure, const Matrix& expected,
                const std::function<Matrix()>& call) {
   Matrix b;
   const auto drop = [&] {
@@ -101,12 +101,12 @@ void time_weft(Trial& trial, const char* figure, const Matrix& expected,
     Kokkos::deep_copy(b.values, -1);
     b = Matrix();
   };
-  trial.time(figure, "weft",
-             {drop, [&] { b = call(); }, [&] { expect_arrays(as_csr(b), expected); }});
+  contest.time(figure, "weft",
+               {drop, [&] { b = call(); }, [&] { expect_arrays(as_csr(b), expected); }});
   drop();
 }
 
-[[maybe_unused]] void time_peer(Trial& trial, const char* figure, const Matrix& expected,
+[[maybe_unused]] void time_peer(Contest& contest, const char* figure, const Matrix& expected,
                                 const std::function<peer::Owned()>& call,
                                 const std::function<void()>& prepare = {}) {
   peer::Owned b;
@@ -114,19 +114,19 @@ void time_weft(Trial& trial, const char* figure, const Matrix& expected,
     b = {};
     if (prepare) prepare();
   };
-  trial.time(figure, "cusparse",
-             {before, [&] { b = call(); }, [&] { expect_arrays(b, expected); }});
+  contest.time(figure, "cusparse",
+               {before, [&] { b = call(); }, [&] { expect_arrays(b, expected); }});
 }
 
 /// For a peer that sorts in place. Copying its operand and making its identity are not timed.
-[[maybe_unused]] void time_sorting_peer(Trial& trial, const char* figure, const Matrix& a,
+[[maybe_unused]] void time_sorting_peer(Contest& contest, const char* figure, const Matrix& a,
                                         peer::Owned (*sort)(const Csr&, int*)) {
   const auto identity = tabulate<int>(a.nnz(), std::identity());
   const auto order = uninitialized<int>("bench::order", a.nnz());
   const Matrix copy(a.num_rows(), a.num_cols(), uninitialized<int>("bench::copy", a.row_map.size()),
                     uninitialized<int>("bench::copy", a.nnz()), a.values);
   time_peer(
-      trial, figure, trial.a(), [&] { return sort(as_csr(copy), order.data()); },
+      contest, figure, contest.a(), [&] { return sort(as_csr(copy), order.data()); },
       [&] {
         Kokkos::deep_copy(order, identity);
         Kokkos::deep_copy(copy.row_map, a.row_map);
@@ -135,36 +135,37 @@ void time_weft(Trial& trial, const char* figure, const Matrix& expected,
 }
 
 template <class Operand>
-void time_refill(Trial& trial, weft::RefillHandle<Matrix>& handle, const Operand& a,
+void time_refill(Contest& contest, weft::RefillHandle<Matrix>& handle, const Operand& a,
                  const Matrix& b) {
-  trial.time("refill", "weft",
-             {[&] { spoil_values(as_csr(b)); }, [&] { refill(Space(), handle, a, b); },
-              [&] { expect_arrays(as_csr(b), trial.a()); }});
+  contest.time("refill", "weft",
+               {[&] { spoil_values(as_csr(b)); }, [&] { refill(Space(), handle, a, b); },
+                [&] { expect_arrays(as_csr(b), contest.a()); }});
 }
 
 template <bool with_peer>
-void sorting(Trial& trial) {
-  const gallery::Matrix& host = *trial.host().a.real;
+void sorting(Contest& contest) {
+  const gallery::Matrix& host = *contest.host().a.real;
   const Matrix a = with_values_of(host, gallery::unsorted(host));
-  time_weft(trial, "first", trial.a(), [&] { return sort_and_merge(Space(), a); });
-  if constexpr (with_peer) time_sorting_peer(trial, "first", a, peer::sort_rows);
+  time_weft(contest, "first", contest.a(), [&] { return sort_and_merge(Space(), a); });
+  if constexpr (with_peer) time_sorting_peer(contest, "first", a, peer::sort_rows);
   weft::RefillHandle<Matrix> handle({.check_pattern = false});
-  time_refill(trial, handle, a, sort_and_merge(Space(), handle, a));
+  time_refill(contest, handle, a, sort_and_merge(Space(), handle, a));
   bool is_sorted = false;
-  trial.time("validate", "weft",
-             {{},
-              [&] { is_sorted = validate(Space(), trial.a()); },
-              [&] {
-                if (!is_sorted) throw WrongResult("A is sorted");
-              }});
+  contest.time("validate", "weft",
+               {{},
+                [&] { is_sorted = validate(Space(), contest.a()); },
+                [&] {
+                  if (!is_sorted) throw WrongResult("A is sorted");
+                }});
 }
 
-void parts(Trial& trial) {
-  const gallery::Matrix& host = *trial.host().a.real;
-  const Matrix& a = trial.a();
+void parts(Contest& contest) {
+  const gallery::Matrix& host = *contest.host().a.real;
+  const Matrix& a = contest.a();
   const Index m = host.num_rows;
   const Index n = host.num_cols;
-  time_weft(trial, "lower", part(host, m, n, [&](Index i, auto k) { return host.entries[k] <= i; }),
+  time_weft(contest, "lower",
+            part(host, m, n, [&](Index i, auto k) { return host.entries[k] <= i; }),
             [&] { return lower_triangle(Space(), a); });
 
   auto sizes = host.values;
@@ -174,19 +175,19 @@ void parts(Trial& trial) {
   const double cut = sizes.empty() ? 0 : std::nextafter(*middle, 0.0);
   const Matrix large =
       part(host, m, n, [&](Index, auto k) { return std::abs(host.values[k]) > cut; });
-  time_weft(trial, "prune", large, [&] { return prune(Space(), a, {.threshold = cut}); });
-  time_weft(trial, "percent", large, [&] { return prune(Space(), a, {.percent = 50}); });
+  time_weft(contest, "prune", large, [&] { return prune(Space(), a, {.threshold = cut}); });
+  time_weft(contest, "percent", large, [&] { return prune(Space(), a, {.percent = 50}); });
 
   const auto factor = [](std::int64_t i) { return double(1 << i % 4); };
   const auto left = tabulate<double>(m, factor);
   const auto right = tabulate<double>(n, factor);
   time_weft(
-      trial, "scale",
+      contest, "scale",
       filled(host, [&](Index i, Index j) { return factor(i) * element(host, i, j) * factor(j); }),
       [&] { return scale(Space(), a, left, right); });
 
   const auto on_diagonal = [&](std::int64_t i) { return element(host, Index(i), Index(i)); };
-  time_weft(trial, "diagonal", {0, 0, {}, {}, tabulate<double>(std::min(m, n), on_diagonal)},
+  time_weft(contest, "diagonal", {0, 0, {}, {}, tabulate<double>(std::min(m, n), on_diagonal)},
             [&] { return Matrix(0, 0, {}, {}, diagonal(Space(), a)); });
 
   if (m != n) return;
@@ -194,7 +195,7 @@ void parts(Trial& trial) {
   const std::int64_t step = scattering_step(m);
   for (Index i = 0; i < m; ++i) order[i] = Index(i * step % m);
   const auto indices = tabulate<int>(m, [&](std::int64_t i) { return order[i]; });
-  time_weft(trial, "permute",
+  time_weft(contest, "permute",
             filled(gallery::renumbered(host, order),
                    [&](Index i, Index j) { return element(host, order[i], order[j]); }),
             [&] { return permute(Space(), a, indices, indices); });
@@ -213,33 +214,34 @@ Coo listed(const gallery::Matrix& a, std::int64_t step) {
 }
 
 template <bool with_peer>
-void triplets(Trial& trial) {
-  const Matrix& a = trial.a();
-  const Coo ordered = listed(*trial.host().a.real, 1);
-  time_weft(trial, "to", posing(ordered), [&] { return posing(to_coo(Space(), a)); });
-  time_weft(trial, "ordered", a, [&] { return to_csr(Space(), ordered); });
-  const Coo unordered = listed(*trial.host().a.real, scattering_step(a.nnz()));
-  time_weft(trial, "unordered", a, [&] { return to_csr(Space(), unordered); });
+void triplets(Contest& contest) {
+  const Matrix& a = contest.a();
+  const Coo ordered = listed(*contest.host().a.real, 1);
+  time_weft(contest, "to", posing(ordered), [&] { return posing(to_coo(Space(), a)); });
+  time_weft(contest, "ordered", a, [&] { return to_csr(Space(), ordered); });
+  const Coo unordered = listed(*contest.host().a.real, scattering_step(a.nnz()));
+  time_weft(contest, "unordered", a, [&] { return to_csr(Space(), unordered); });
   weft::RefillHandle<Matrix> handle({.check_pattern = false});
-  time_refill(trial, handle, unordered, to_csr(Space(), handle, unordered));
+  time_refill(contest, handle, unordered, to_csr(Space(), handle, unordered));
   if constexpr (with_peer) {
-    time_peer(trial, "to", posing(ordered), [&] { return peer::to_coo(as_csr(a)); });
-    time_peer(trial, "ordered", a, [&] { return peer::from_ordered_coo(as_csr(posing(ordered))); });
-    time_sorting_peer(trial, "unordered", posing(unordered), peer::from_unordered_coo);
+    time_peer(contest, "to", posing(ordered), [&] { return peer::to_coo(as_csr(a)); });
+    time_peer(contest, "ordered", a,
+              [&] { return peer::from_ordered_coo(as_csr(posing(ordered))); });
+    time_sorting_peer(contest, "unordered", posing(unordered), peer::from_unordered_coo);
   }
 }
 
 /// Its peer is that of the transpose, whose kernels it runs.
-void columns(Trial& trial) {
-  const Matrix t = to_device(transposed(trial.host().a));
+void columns(Contest& contest) {
+  const Matrix t = to_device(transposed(contest.host().a));
   const weft::CscMatrix<double> csc(t.num_cols(), t.num_rows(), t.row_map, t.entries, t.values);
-  time_weft(trial, "to", t, [&] { return posing(to_csc(Space(), trial.a())); });
-  time_weft(trial, "from", trial.a(), [&] { return to_csr(Space(), csc); });
+  time_weft(contest, "to", t, [&] { return posing(to_csc(Space(), contest.a())); });
+  time_weft(contest, "from", contest.a(), [&] { return to_csr(Space(), csc); });
 }
 
 template <bool with_peer>
-void blocks(Trial& trial) {
-  const gallery::Matrix& host = *trial.host().a.real;
+void blocks(Contest& contest) {
+  const gallery::Matrix& host = *contest.host().a.real;
   const Index common = std::gcd(host.num_rows, host.num_cols);
   const int size = common % 3 == 0 ? 3 : 2;
   if (common % size != 0) return;
@@ -263,21 +265,21 @@ void blocks(Trial& trial) {
                 tabulate<int>(pattern.nnz(), [&](auto k) { return pattern.entries[k]; }),
                 tabulate<double>(std::ssize(values), [&](auto k) { return values[k]; }));
   const Matrix full = with_values_of(host, gallery::blocked(pattern, size, size));
-  const Matrix& a = trial.a();
-  time_weft(trial, "to", posing(bsr), [&] { return posing(to_bsr(Space(), a, {size, size})); });
-  time_weft(trial, "from", full, [&] { return to_csr(Space(), bsr); });
+  const Matrix& a = contest.a();
+  time_weft(contest, "to", posing(bsr), [&] { return posing(to_bsr(Space(), a, {size, size})); });
+  time_weft(contest, "from", full, [&] { return to_csr(Space(), bsr); });
   if constexpr (with_peer) {
-    time_peer(trial, "to", posing(bsr), [&] { return peer::to_bsr(as_csr(a), size); });
-    time_peer(trial, "from", full, [&] { return peer::from_bsr(as_csr(posing(bsr)), size); });
+    time_peer(contest, "to", posing(bsr), [&] { return peer::to_bsr(as_csr(a), size); });
+    time_peer(contest, "from", full, [&] { return peer::from_bsr(as_csr(posing(bsr)), size); });
   }
 }
 
 /// On the matrix's leading rows and columns.
 template <bool with_peer, class Layout>
-void dense_in(Trial& trial, const char* to, const char* from) {
+void dense_in(Contest& contest, const char* to, const char* from) {
   constexpr bool by_columns = std::is_same_v<Layout, Kokkos::LayoutLeft>;
-  const gallery::Matrix& host = *trial.host().a.real;
-  const auto side = Index(std::ceil(6000 * std::sqrt(trial.settings().size)));
+  const gallery::Matrix& host = *contest.host().a.real;
+  const auto side = Index(std::ceil(6000 * std::sqrt(contest.settings().size)));
   const Index m = std::min(host.num_rows, side);
   const Index n = std::min(host.num_cols, side);
   const Matrix a =
@@ -291,20 +293,20 @@ void dense_in(Trial& trial, const char* to, const char* from) {
   Trial trial{[&] { Kokkos::deep_copy(array, -1); },
               [&] { to_dense(Space(), a, Dense(array.data(), m, n)); },
               [&] { expect_equal("element", array.data(), expected.data(), std::ssize(array)); }};
-  trial.time(to, "weft", trial);
-  time_weft(trial, from, a,
+  contest.time(to, "weft", trial);
+  time_weft(contest, from, a,
             [&] { return weft::from_dense<Matrix>(Space(), Dense(expected.data(), m, n)); });
   if constexpr (with_peer) {
     trial.call = [&] { peer::to_dense(as_csr(a), array.data(), by_columns); };
-    trial.time(to, "cusparse", trial);
-    time_peer(trial, from, a,
+    contest.time(to, "cusparse", trial);
+    time_peer(contest, from, a,
               [&] { return peer::from_dense(as_csr(a), expected.data(), by_columns); });
   }
 }
 
-void dense(Trial& trial) {
-  dense_in<has_cusparse, Kokkos::LayoutLeft>(trial, "to_left", "from_left");
-  dense_in<has_cusparse, Kokkos::LayoutRight>(trial, "to_right", "from_right");
+void dense(Contest& contest) {
+  dense_in<has_cusparse, Kokkos::LayoutLeft>(contest, "to_left", "from_left");
+  dense_in<has_cusparse, Kokkos::LayoutRight>(contest, "to_right", "from_right");
 }
 
 const Operation registered[] = {{"sort", sorting<has_cusparse>}, {"parts", parts},

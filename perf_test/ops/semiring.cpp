@@ -1,5 +1,5 @@
 // The product in the min-plus semiring, beside the plus-times product of the same matrices.
-#include "ops/trial.hpp"
+#include "ops/contest.hpp"
 
 #include <weft/semiring.hpp>
 
@@ -21,9 +21,9 @@ void least_sums(const Matrix& a, const Matrix& b, const Matrix& c) {
       });
 }
 
-const Operation registered("min_plus", [](Trial& trial) {
-  const Matrix& A = trial.a();
-  const Matrix& B = trial.b();
+const Operation registered("min_plus", [](Contest& contest) {
+  const Matrix& A = contest.a();
+  const Matrix& B = contest.b();
   weft::SpgemmHandle<Matrix> plain;
   const Matrix expected = weft::spgemm(Space(), plain, A, B);
   least_sums(A, B, expected);
@@ -33,12 +33,12 @@ const Operation registered("min_plus", [](Trial& trial) {
   const auto check = [&] { expect_equal(as_csr(C), as_csr(expected)); };
   const auto time_calls = [&](const char* contestant, auto& own,
                               const std::function<void()>& test) {
-    trial.time("first", contestant,
-               {[&] { discard(C); }, [&] { C = weft::spgemm(Space(), own, A, B); }, test});
+    contest.time("first", contestant,
+                 {[&] { discard(C); }, [&] { C = weft::spgemm(Space(), own, A, B); }, test});
     C = weft::spgemm_symbolic(Space(), own, A, B);
-    trial.time("reuse", contestant,
-               {[&] { spoil_values(as_csr(C)); },
-                [&] { weft::spgemm_numeric(Space(), own, A, B, C); }, test});
+    contest.time("reuse", contestant,
+                 {[&] { spoil_values(as_csr(C)); },
+                  [&] { weft::spgemm_numeric(Space(), own, A, B, C); }, test});
   };
   time_calls("weft", handle, check);
   time_calls("plus-times", plain, [] {});

@@ -1,5 +1,5 @@
 // αA + βB and α·A·B + β·D. A sum has for B the case's A with some entries moved by a column.
-#include "ops/trial.hpp"
+#include "ops/contest.hpp"
 
 #include <weft/spadd.hpp>
 #include <weft/spgemm.hpp>
@@ -54,7 +54,7 @@ Plain reference_sum(const Plain& a, const Plain& b) {
 }
 
 #ifdef WEFT_BENCH_CUSPARSE
-void time_cusparse(Trial& trial, const Matrix& a, const Matrix& b, const Matrix& expected) {
+void time_cusparse(Contest& contest, const Matrix& a, const Matrix& b, const Matrix& expected) {
   using namespace cuda;
   cusparseMatDescr_t general = nullptr;
   check(cusparseCreateMatDescr(&general), "CreateMatDescr");
@@ -88,16 +88,16 @@ void time_cusparse(Trial& trial, const Matrix& a, const Matrix& b, const Matrix&
     fill();
   };
   const auto is_right = [&] { expect_equal(as_csr(c), as_csr(expected)); };
-  trial.time("first", "cusparse", {[&] { discard(c), buffer.reset(); }, add, is_right});
+  contest.time("first", "cusparse", {[&] { discard(c), buffer.reset(); }, add, is_right});
   if (buffer)
-    trial.time("reuse", "cusparse", {[&] { Kokkos::deep_copy(c.values, -1); }, fill, is_right});
+    contest.time("reuse", "cusparse", {[&] { Kokkos::deep_copy(c.values, -1); }, fill, is_right});
 }
 #endif
 
 #ifdef WEFT_BENCH_MKL
 /// MKL has no β, so it is given βB ready made, and it is not asked to sort its result.
-void time_mkl(Trial& trial, const Matrix& a, Plain b, const Matrix& expected) {
-  mkl::use_threads(trial.host_threads());
+void time_mkl(Contest& contest, const Matrix& a, Plain b, const Matrix& expected) {
+  mkl::use_threads(contest.host_threads());
   for (double& value : b.values) value *= beta;
   const Matrix scaled_b = to_device(std::move(b));
   mkl::Handle c;
@@ -112,56 +112,58 @@ void time_mkl(Trial& trial, const Matrix& a, Plain b, const Matrix& expected) {
     mkl::check(mkl_sparse_order(c.get()), "mkl_sparse_order");
     expect_equal(mkl::arrays_of(c), as_csr(expected));
   };
-  trial.time("first", "mkl", {[&] { c.reset(); }, add, is_right});
+  contest.time("first", "mkl", {[&] { c.reset(); }, add, is_right});
 }
 #endif
 
-void time_spadd(Trial& trial) {
-  const Matrix& a = trial.a();
-  const Plain other = nudged(*trial.host().a.real);
+void time_spadd(Contest& contest) {
+  const Matrix& a = contest.a();
+  const Plain other = nudged(*contest.host().a.real);
   const Matrix b = to_device(other);
-  const Matrix expected = to_device(reference_sum(*trial.host().a.real, other));
+  const Matrix expected = to_device(reference_sum(*contest.host().a.real, other));
   Matrix c;
   const auto is_right = [&] { expect_equal(as_csr(c), as_csr(expected)); };
-  trial.time("first", "weft",
-             {[&] { discard(c); }, [&] { c = weft::spadd(Space(), alpha, a, beta, b); }, is_right});
+  contest.time(
+      "first", "weft",
+      {[&] { discard(c); }, [&] { c = weft::spadd(Space(), alpha, a, beta, b); }, is_right});
 
   weft::SpaddHandle<Matrix> handle({.check_pattern = false});
   c = weft::spadd_symbolic(Space(), handle, a, b);
-  trial.time("reuse", "weft",
-             {[&] { Kokkos::deep_copy(c.values, -1); },
-              [&] { weft::spadd_numeric(Space(), handle, alpha, a, beta, b, c); }, is_right});
-  trial.time_copy("reuse", (a.values.size() + b.values.size() + c.values.size()) * sizeof(double));
+  contest.time("reuse", "weft",
+               {[&] { Kokkos::deep_copy(c.values, -1); },
+                [&] { weft::spadd_numeric(Space(), handle, alpha, a, beta, b, c); }, is_right});
+  contest.time_copy("reuse",
+                    (a.values.size() + b.values.size() + c.values.size()) * sizeof(double));
 #ifdef WEFT_BENCH_CUSPARSE
   weft::SpaddHandle<Matrix> vendor({.backend = weft::Backend::cusparse});
-  trial.time("first", "weft-cusparse",
-             {[&] { discard(c); }, [&] { c = weft::spadd(Space(), vendor, alpha, a, beta, b); },
-              is_right});
-  time_cusparse(trial, a, b, expected);
+  contest.time("first", "weft-cusparse",
+               {[&] { discard(c); }, [&] { c = weft::spadd(Space(), vendor, alpha, a, beta, b); },
+                is_right});
+  time_cusparse(contest, a, b, expected);
 #endif
 #ifdef WEFT_BENCH_MKL
-  time_mkl(trial, a, other, expected);
+  time_mkl(contest, a, other, expected);
 #endif
 }
 
 /// D is B, as in a smoothing step, and the product alone is shown beside it. The result is checked
 /// against the two calls, which weft_bench and the entry above check.
-void time_spgemm_add(Trial& trial) {
+void time_spgemm_add(Contest& contest) {
   constexpr std::int64_t most_products = 400'000'000;
-  const Matrix& a = trial.a();
-  const Matrix& b = trial.b();
-  if (a.num_rows() != b.num_rows() || count_products(trial.host()) > most_products) return;
+  const Matrix& a = contest.a();
+  const Matrix& b = contest.b();
+  if (a.num_rows() != b.num_rows() || count_products(contest.host()) > most_products) return;
   const Matrix expected = weft::spadd(Space(), alpha, weft::spgemm(Space(), a, b), beta, b);
   Matrix c;
   const auto is_right = [&] { expect_equal(as_csr(c), as_csr(expected), 1e-12); };
-  trial.time("first", "weft",
-             {[&] { discard(c); }, [&] { c = weft::spgemm_add(Space(), alpha, a, b, beta, b); },
-              is_right});
-  trial.time("first", "spgemm",
-             {[&] { discard(c); }, [&] { c = weft::spgemm(Space(), a, b); }, [] {}});
+  contest.time("first", "weft",
+               {[&] { discard(c); }, [&] { c = weft::spgemm_add(Space(), alpha, a, b, beta, b); },
+                is_right});
+  contest.time("first", "spgemm",
+               {[&] { discard(c); }, [&] { c = weft::spgemm(Space(), a, b); }, [] {}});
   weft::SpgemmAddHandle<Matrix> handle({.check_pattern = false});
   c = weft::spgemm_add_symbolic(Space(), handle, a, b, b);
-  trial.time(
+  contest.time(
       "reuse", "weft",
       {[&] { Kokkos::deep_copy(c.values, -1); },
        [&] { weft::spgemm_add_numeric(Space(), handle, alpha, a, b, beta, b, c); }, is_right});

@@ -1,7 +1,7 @@
 // transpose, on each case's A. On the multigrid cases, whose B is a prolongator P: P's
 // transposition, the product PᵀP, ptap, rap and the smoothed prolongator.
+#include "ops/contest.hpp"
 #include "ops/transpose_peer.hpp"
-#include "ops/trial.hpp"
 
 #include <gallery/transforms.hpp>
 #include <weft/galerkin.hpp>
@@ -23,20 +23,20 @@ struct Calls {
 
 /// The figures are weft_bench's: the handle keeps its workspace, and reuse checks no patterns.
 template <class Handle>
-void time_weft(Trial& trial, const Calls<Handle>& calls, const Check& check) {
+void time_weft(Contest& contest, const Calls<Handle>& calls, const Check& check) {
   Handle handle({.check_pattern = false});
   Matrix C;
   const auto checked = [&] { check(as_csr(C), {}); };
-  trial.time("first", "weft", {[&] { discard(C); }, [&] { C = calls.whole(handle); }, checked});
+  contest.time("first", "weft", {[&] { discard(C); }, [&] { C = calls.whole(handle); }, checked});
   discard(C);
   C = calls.symbolic(handle);
-  trial.time("reuse", "weft",
-             {[&] { spoil_values(as_csr(C)); }, [&] { calls.numeric(handle, C); }, checked});
+  contest.time("reuse", "weft",
+               {[&] { spoil_values(as_csr(C)); }, [&] { calls.numeric(handle, C); }, checked});
 }
 
 /// Times steps(peer), which returns its result, if there is a peer.
 template <class Steps>
-void time_peer([[maybe_unused]] Trial& trial, [[maybe_unused]] const Steps& steps,
+void time_peer([[maybe_unused]] Contest& contest, [[maybe_unused]] const Steps& steps,
                [[maybe_unused]] const Check& check) {
 #ifdef WEFT_BENCH_TRANSPOSE_PEER
   std::optional<TransposePeer> peer;
@@ -45,39 +45,40 @@ void time_peer([[maybe_unused]] Trial& trial, [[maybe_unused]] const Steps& step
     check(result, {});
     spoil(result);
   };
-  trial.time("first", WEFT_BENCH_TRANSPOSE_PEER,
-             {[&] { peer.emplace(trial.host_threads()); }, [&] { result = steps(*peer); },
-              check_and_spoil});
+  contest.time("first", WEFT_BENCH_TRANSPOSE_PEER,
+               {[&] { peer.emplace(contest.host_threads()); }, [&] { result = steps(*peer); },
+                check_and_spoil});
 #endif
 }
 
 /// The peer's own reuse of R·B, or with an A of R·(A·B). It has none for a transposition, so it is
 /// lent Weft's refill of R from B.
-void time_peer_reuse([[maybe_unused]] Trial& trial, [[maybe_unused]] const Matrix* A,
+void time_peer_reuse([[maybe_unused]] Contest& contest, [[maybe_unused]] const Matrix* A,
                      [[maybe_unused]] const Check& check) {
 #ifdef WEFT_BENCH_TRANSPOSE_PEER
   const Entrant& entrant = *find_entrant(WEFT_BENCH_TRANSPOSE_PEER);
   weft::TransposeHandle<Matrix> handle({.check_pattern = false});
-  const Matrix R = weft::transpose_symbolic(Space(), handle, trial.b());
+  const Matrix R = weft::transpose_symbolic(Space(), handle, contest.b());
   std::vector<std::unique_ptr<Contestant>> stages;
   const auto plan = [&](const Csr& left, const Csr& right) {
     stages.push_back(entrant.make(
-        {left, right}, {~std::size_t(0), false, trial.host_threads(), entrant.algorithms[0]}));
+        {left, right}, {~std::size_t(0), false, contest.host_threads(), entrant.algorithms[0]}));
     stages.back()->symbolic();
     stages.back()->numeric();
     return stages.back()->result();
   };
-  plan(as_csr(R), A != nullptr ? plan(as_csr(*A), as_csr(trial.b())) : as_csr(trial.b()));
+  plan(as_csr(R), A != nullptr ? plan(as_csr(*A), as_csr(contest.b())) : as_csr(contest.b()));
   const auto spoil_all = [&] {
     for (const auto& stage : stages) spoil_values(stage->result());
   };
   const auto refill = [&] {
-    weft::transpose_numeric(Space(), handle, trial.b(), R);
+    weft::transpose_numeric(Space(), handle, contest.b(), R);
     for (const auto& stage : stages) stage->numeric();
   };
-  trial.time("reuse", entrant.name,
-             {spoil_all, refill,
-              [&] { check(stages.back()->result(), {.sorted = entrant.reuse == Reuse::sorted}); }});
+  contest.time("reuse", entrant.name, {spoil_all, refill, [&] {
+                                         check(stages.back()->result(),
+                                               {.sorted = entrant.reuse == Reuse::sorted});
+                                       }});
 #endif
 }
 
@@ -88,35 +89,35 @@ Check product_check(const HostProblem& patterns, const Matrix& left, const Matri
   return [checker](const Csr& result, Expect expect) { checker->check(result, expect); };
 }
 
-bool is_multigrid(const Trial& trial) {
-  return trial.name() == "poisson_ap" || trial.name() == "elastic_ap";
+bool is_multigrid(const Contest& contest) {
+  return contest.name() == "poisson_ap" || contest.name() == "elastic_ap";
 }
 
-void time_transpose(Trial& trial) {
+void time_transpose(Contest& contest) {
   // Other cases have these two's A.
-  const bool prolongator = is_multigrid(trial);
-  const Matrix& A = prolongator ? trial.b() : trial.a();
-  const Matrix expected = to_device(transposed(prolongator ? trial.host().b : trial.host().a));
+  const bool prolongator = is_multigrid(contest);
+  const Matrix& A = prolongator ? contest.b() : contest.a();
+  const Matrix expected = to_device(transposed(prolongator ? contest.host().b : contest.host().a));
   const Check check = [&](const Csr& result, Expect) { expect_equal(result, as_csr(expected)); };
   time_weft<weft::TransposeHandle<Matrix>>(
-      trial,
+      contest,
       {[&](auto& handle) { return weft::transpose(Space(), handle, A); },
        [&](auto& handle) { return weft::transpose_symbolic(Space(), handle, A); },
        [&](auto& handle, const Matrix& T) { weft::transpose_numeric(Space(), handle, A, T); }},
       check);
-  trial.time_copy("reuse", A.nnz() * (2 * sizeof(double) + sizeof(int)));
+  contest.time_copy("reuse", A.nnz() * (2 * sizeof(double) + sizeof(int)));
   time_peer(
-      trial, [&](auto& peer) { return peer.transpose(as_csr(A)); }, check);
+      contest, [&](auto& peer) { return peer.transpose(as_csr(A)); }, check);
 }
 
-void time_transposed_operand(Trial& trial) {
-  if (!is_multigrid(trial) && trial.name() != "gram") return;
-  const Matrix& B = trial.b();
-  const HostMatrix left = transposed(trial.host().b);
-  const Check check = product_check({left, trial.host().b}, to_device(left), B);
+void time_transposed_operand(Contest& contest) {
+  if (!is_multigrid(contest) && contest.name() != "gram") return;
+  const Matrix& B = contest.b();
+  const HostMatrix left = transposed(contest.host().b);
+  const Check check = product_check({left, contest.host().b}, to_device(left), B);
   const auto operand = weft::transposed(B);
   time_weft<weft::SpgemmHandle<Matrix>>(
-      trial,
+      contest,
       {[&](auto& handle) { return weft::spgemm(Space(), handle, operand, B); },
        [&](auto& handle) { return weft::spgemm_symbolic(Space(), handle, operand, B); },
        [&](auto& handle, const Matrix& C) {
@@ -124,29 +125,29 @@ void time_transposed_operand(Trial& trial) {
        }},
       check);
   time_peer(
-      trial, [&](auto& peer) { return peer.multiply(peer.transpose(as_csr(B)), as_csr(B), true); },
-      check);
-  time_peer_reuse(trial, nullptr, check);
+      contest,
+      [&](auto& peer) { return peer.multiply(peer.transpose(as_csr(B)), as_csr(B), true); }, check);
+  time_peer_reuse(contest, nullptr, check);
 }
 
 /// Against R·(A·P), with A·P checked in turn.
-Check triple_check(const Trial& trial, const HostMatrix& r, const Matrix& R) {
-  const HostProblem& host = trial.host();
-  const Matrix AP = weft::spgemm(Space(), trial.a(), trial.b());
-  product_check(host, trial.a(), trial.b())(as_csr(AP), {});
+Check triple_check(const Contest& contest, const HostMatrix& r, const Matrix& R) {
+  const HostProblem& host = contest.host();
+  const Matrix AP = weft::spgemm(Space(), contest.a(), contest.b());
+  product_check(host, contest.a(), contest.b())(as_csr(AP), {});
   const auto ap =
       std::make_shared<weft::gallery::Matrix>(weft::gallery::product(*host.a.real, *host.b.real));
   return product_check({r, {ap, nullptr}}, R, AP);
 }
 
-void time_ptap(Trial& trial) {
-  if (!is_multigrid(trial)) return;
-  const Matrix& A = trial.a();
-  const Matrix& P = trial.b();
-  const HostMatrix r = transposed(trial.host().b);
-  const Check check = triple_check(trial, r, to_device(r));
+void time_ptap(Contest& contest) {
+  if (!is_multigrid(contest)) return;
+  const Matrix& A = contest.a();
+  const Matrix& P = contest.b();
+  const HostMatrix r = transposed(contest.host().b);
+  const Check check = triple_check(contest, r, to_device(r));
   time_weft<weft::GalerkinHandle<Matrix>>(
-      trial,
+      contest,
       {[&](auto& handle) { return weft::ptap(Space(), handle, A, P); },
        [&](auto& handle) { return weft::ptap_symbolic(Space(), handle, A, P); },
        [&](auto& handle, const Matrix& C) { weft::ptap_numeric(Space(), handle, A, P, C); }},
@@ -155,19 +156,19 @@ void time_ptap(Trial& trial) {
     const Csr R = peer.transpose(as_csr(P));
     return peer.multiply(R, peer.multiply(as_csr(A), as_csr(P), false), true);
   };
-  time_peer(trial, steps, check);
-  time_peer_reuse(trial, &A, check);
+  time_peer(contest, steps, check);
+  time_peer_reuse(contest, &A, check);
 }
 
-void time_rap(Trial& trial) {
-  if (!is_multigrid(trial)) return;
-  const Matrix& A = trial.a();
-  const Matrix& P = trial.b();
-  const HostMatrix r = transposed(trial.host().b);
+void time_rap(Contest& contest) {
+  if (!is_multigrid(contest)) return;
+  const Matrix& A = contest.a();
+  const Matrix& P = contest.b();
+  const HostMatrix r = transposed(contest.host().b);
   const Matrix R = to_device(r);
-  const Check check = triple_check(trial, r, R);
+  const Check check = triple_check(contest, r, R);
   time_weft<weft::GalerkinHandle<Matrix>>(
-      trial,
+      contest,
       {[&](auto& handle) { return weft::rap(Space(), handle, R, A, P); },
        [&](auto& handle) { return weft::rap_symbolic(Space(), handle, R, A, P); },
        [&](auto& handle, const Matrix& C) { weft::rap_numeric(Space(), handle, R, A, P, C); }},
@@ -175,15 +176,15 @@ void time_rap(Trial& trial) {
   const auto steps = [&](auto& peer) {
     return peer.multiply(as_csr(R), peer.multiply(as_csr(A), as_csr(P), false), true);
   };
-  time_peer(trial, steps, check);
+  time_peer(contest, steps, check);
 }
 
 /// The peer is handed I − ωD⁻¹A ready made.
-void time_smoothing(Trial& trial) {
-  if (!is_multigrid(trial)) return;
+void time_smoothing(Contest& contest) {
+  if (!is_multigrid(contest)) return;
   // Negative, so that nothing cancels and a relative tolerance holds.
   constexpr double omega = -2.0 / 3;
-  weft::gallery::Matrix s = *trial.host().a.real;
+  weft::gallery::Matrix s = *contest.host().a.real;
   weft::gallery::for_each_index(s.num_rows, [&](std::int64_t i) {
     const auto* entries = s.entries.data();
     const auto place = std::find(entries + s.row_map[i], entries + s.row_map[i + 1], i) - entries;
@@ -192,11 +193,11 @@ void time_smoothing(Trial& trial) {
     s.values[place] += 1;
   });
   const Matrix J = to_device(std::move(s));
-  const Matrix& A = trial.a();
-  const Matrix& P = trial.b();
-  const Check check = product_check(trial.host(), J, P);
+  const Matrix& A = contest.a();
+  const Matrix& P = contest.b();
+  const Check check = product_check(contest.host(), J, P);
   time_weft<weft::GalerkinHandle<Matrix>>(
-      trial,
+      contest,
       {[&](auto& handle) { return weft::smooth_prolongator(Space(), handle, A, P, omega); },
        [&](auto& handle) { return weft::smooth_prolongator_symbolic(Space(), handle, A, P); },
        [&](auto& handle, const Matrix& S) {
@@ -204,7 +205,7 @@ void time_smoothing(Trial& trial) {
        }},
       check);
   time_peer(
-      trial, [&](auto& peer) { return peer.multiply(as_csr(J), as_csr(P), true); }, check);
+      contest, [&](auto& peer) { return peer.multiply(as_csr(J), as_csr(P), true); }, check);
 }
 
 const std::array registered{

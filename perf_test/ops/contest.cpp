@@ -1,4 +1,4 @@
-#include "ops/trial.hpp"
+#include "ops/contest.hpp"
 
 #include "inputs/upload.hpp"
 #include "platform/runtime.hpp"
@@ -30,7 +30,7 @@ void expect_near(const char* what, const T* actual, const T* expected, std::int6
 
 }  // namespace
 
-Trial::Trial(std::string name, HostProblem problem, const Settings& settings, int threads)
+Contest::Contest(std::string name, HostProblem problem, const Settings& settings, int threads)
     : name_(std::move(name)),
       problem_(std::move(problem)),
       settings_(settings),
@@ -38,7 +38,7 @@ Trial::Trial(std::string name, HostProblem problem, const Settings& settings, in
       a_(to_device(problem_.a)),
       b_(problem_.is_square() ? a_ : to_device(problem_.b)) {}
 
-void Trial::time(const std::string& figure, const std::string& contestant, const Trial& trial) {
+void Contest::time(const std::string& figure, const std::string& contestant, const Trial& trial) {
   const auto once = [&](const auto& timer) {
     if (trial.before) trial.before();
     auto time = timer(trial.call);
@@ -54,7 +54,7 @@ void Trial::time(const std::string& figure, const std::string& contestant, const
   }
 }
 
-void Trial::time_copy(const std::string& figure, std::size_t bytes) {
+void Contest::time_copy(const std::string& figure, std::size_t bytes) {
   const Kokkos::View<double*, Space> from("bench::copy", bytes / 2 / sizeof(double));
   const auto to = uninitialized<double>("bench::copy", from.size());
   time(figure, "copy", {{}, [&] { Kokkos::deep_copy(Space(), to, from); }, [] {}});

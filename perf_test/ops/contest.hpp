@@ -1,11 +1,11 @@
 // What an operation's source file sees of weft_bench_ops. It registers a function, which is called
 // for each case and times whatever applies to it:
 //
-//   const Operation registered("transpose", [](Trial& trial) {
-//     const Matrix expected = to_device(transposed(trial.host().a));
+//   const Operation registered("transpose", [](Contest& contest) {
+//     const Matrix expected = to_device(transposed(contest.host().a));
 //     Matrix T;
-//     trial.time("first", "weft", {[&] { discard(T); },
-//                                    [&] { T = weft::transpose(Space(), trial.a()); },
+//     contest.time("first", "weft", {[&] { discard(T); },
+//                                    [&] { T = weft::transpose(Space(), contest.a()); },
 //                                    [&] { expect_equal(as_csr(T), as_csr(expected)); }});
 //   });
 #pragma once
@@ -40,9 +40,9 @@ struct Timing {
 };
 
 /// One case, for one operation at a time.
-class Trial {
+class Contest {
  public:
-  Trial(std::string name, HostProblem problem, const Settings& settings, int threads);
+  Contest(std::string name, HostProblem problem, const Settings& settings, int threads);
 
   const std::string& name() const { return name_; }
   const Settings& settings() const { return settings_; }
@@ -72,7 +72,7 @@ class Trial {
 
 /// A constant of this type at namespace scope registers an operation.
 struct Operation {
-  using Run = void (*)(Trial&);
+  using Run = void (*)(Contest&);
   Operation(const char* name, Run run) { all()[name] = run; }
   static std::map<std::string, Run>& all();
 };
