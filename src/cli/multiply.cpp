@@ -157,7 +157,7 @@ class Multiplication : Computation {
       using Used = std::decay_t<decltype(a)>;
       if constexpr (std::is_same_v<Used, Matrix>) {
         attempt(handles, a, b, M);
-      } else {
+      } else if constexpr (sizeof(typename Matrix::offset_type) < sizeof(std::int64_t)) {
         handles = {};
         auto wide = ready_handles<Used>();
         attempt(wide, a, b, with_wide_offsets(M));

@@ -147,7 +147,7 @@ TEST_P(SumTiles, RowsAndMatchesMayStraddleThem) {
   for (const Addends& problem : straddling_addends(tile())) {
     if (subject().backend == Backend::cusparse && problem.name == "the greatest columns") {
       EXPECT_TRUE(throws(ErrorCode::backend_unavailable, {"2,147,483,647"},
-                         [&] { adds(*handle, problem.a, problem.b); }));
+                         [&] { EXPECT_TRUE(adds(*handle, problem.a, problem.b)); }));
       continue;
     }
     EXPECT_TRUE(adds(*handle, problem.a, problem.b)) << problem.name;

@@ -9,9 +9,9 @@ namespace weft::detail::sums {
 
 /// The address may lie past the end of the array.
 inline void fetch_ahead(const void* place) {
+  const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(place) + host_prefetch_bytes;
   // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave the array.
-  __builtin_prefetch(
-      reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(place) + host_prefetch_bytes));
+  __builtin_prefetch(reinterpret_cast<const void*>(ahead));
 }
 
 /// False if the tile shows an operand to be malformed, unsorted or to have repeats.
