@@ -106,16 +106,27 @@ void time_weft(Contest& contest, const char* figure, const Matrix& expected,
   drop();
 }
 
+/// For a peer that leaves its rows unsorted.
+[[maybe_unused]] void expect_arrays_once_sorted(const Csr& actual, const Matrix& expected) {
+  const Matrix unsorted(
+      expected.num_rows(), expected.num_cols(),
+      Matrix::row_map_type(static_cast<int*>(actual.row_map), expected.row_map.size()),
+      Matrix::entries_type(static_cast<int*>(actual.entries), actual.nnz),
+      Matrix::values_type(static_cast<double*>(actual.values), actual.nnz));
+  const Matrix sorted = weft::sort_and_merge(Space(), unsorted);
+  expect_arrays(as_csr(sorted), expected);
+}
+
 [[maybe_unused]] void time_peer(Contest& contest, const char* figure, const Matrix& expected,
                                 const std::function<peer::Owned()>& call,
-                                const std::function<void()>& prepare = {}) {
+                                const std::function<void()>& prepare = {},
+                                decltype(&expect_arrays) check = expect_arrays) {
   peer::Owned b;
   const auto before = [&] {
     b = {};
     if (prepare) prepare();
   };
-  contest.time(figure, "cusparse",
-               {before, [&] { b = call(); }, [&] { expect_arrays(b, expected); }});
+  contest.time(figure, "cusparse", {before, [&] { b = call(); }, [&] { check(b, expected); }});
 }
 
 /// For a peer that sorts in place. Copying its operand and making its identity are not timed.
@@ -299,8 +310,9 @@ void dense_in(Contest& contest, const char* to, const char* from) {
   if constexpr (with_peer) {
     trial.call = [&] { peer::to_dense(as_csr(a), array.data(), by_columns); };
     contest.time(to, "cusparse", trial);
-    time_peer(contest, from, a,
-              [&] { return peer::from_dense(as_csr(a), expected.data(), by_columns); });
+    time_peer(
+        contest, from, a, [&] { return peer::from_dense(as_csr(a), expected.data(), by_columns); },
+        {}, expect_arrays_once_sorted);
   }
 }
 
