@@ -32,10 +32,10 @@ TextInput::TextInput(const std::string& path)
 
 std::size_t TextInput::read(char* data, std::size_t size) {
   const int count = gzread(file_.get(), data, unsigned(size));
-  if (count > 0) return std::size_t(count);
+  // The next read may clear the status of a stream that ends early.
   int status = Z_OK;
   const std::string_view message = gzerror(file_.get(), &status);
-  if (status == Z_OK) return 0;
+  if (status == Z_OK) return std::size_t(count);
   if (status == Z_BUF_ERROR) {
     throw Error(ErrorCode::malformed_file,
                 "the gzip data is cut short; copy or download the file again");
