@@ -80,7 +80,6 @@ void add_sum(CLI::App& app, AddArguments& arguments) {
   command.add_option("B", arguments.b, "The second term")->type_name("FILE")->required();
   command.add_option("-o,--output", arguments.output, "Write C here")->type_name("FILE");
   add_backend(command, arguments.backend);
-  // An empty word would otherwise pass for zero.
   command.add_option("--alpha", arguments.alpha, "Multiply A by this (default: 1)")
       ->check(CLI::Number);
   command.add_option("--beta", arguments.beta, "Multiply B by this (default: 1)")
@@ -108,13 +107,15 @@ void add_generate(CLI::App& app, GenerateArguments& arguments) {
       ->required();
   command.add_option("-b,--output-b", arguments.output_b, "Write B here")->type_name("FILE");
   add_size(command, arguments.generated);
-  command.add_flag_callback(
-      "--list",
-      [] {
-        print(case_list());
-        throw CLI::Success();
-      },
-      "List the cases and exit");
+  command
+      .add_flag_callback(
+          "--list",
+          [] {
+            print(case_list());
+            throw CLI::Success();
+          },
+          "List the cases and exit")
+      ->trigger_on_parse();
   command.callback([&arguments] { with_kokkos([&] { generate(arguments); }); });
 }
 
