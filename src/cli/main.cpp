@@ -5,17 +5,27 @@
 #include <CLI/CLI.hpp>
 
 #include <cmath>
+#include <cstdlib>
 #include <iostream>
 
 namespace weft::cli {
 namespace {
 
+/// CLI11 would take an empty word for zero, and its later versions take 1,5 for 15.
+std::string plain_number(const std::string& text) {
+  char* end = nullptr;
+  static_cast<void>(std::strtod(text.c_str(), &end));
+  return text.empty() || *end != '\0' ? "'" + text + "' is not a number such as 1.5" : "";
+}
+
 constexpr int failure_status = 1;
 constexpr int usage_status = 2;
 
 CLI::Option* add_size(CLI::App& command, GeneratedCase& generated) {
-  return command.add_option("--size", generated.size,
-                            "Scale the case to about this many times its usual work");
+  return command
+      .add_option("--size", generated.size,
+                  "Scale the case to about this many times its usual work")
+      ->check(plain_number);
 }
 
 void add_backend(CLI::App& command, Backend& backend) {
@@ -81,9 +91,9 @@ void add_sum(CLI::App& app, AddArguments& arguments) {
   command.add_option("-o,--output", arguments.output, "Write C here")->type_name("FILE");
   add_backend(command, arguments.backend);
   command.add_option("--alpha", arguments.alpha, "Multiply A by this (default: 1)")
-      ->check(CLI::Number);
+      ->check(plain_number);
   command.add_option("--beta", arguments.beta, "Multiply B by this (default: 1)")
-      ->check(CLI::Number);
+      ->check(plain_number);
   command.callback([&arguments] {
     if (!std::isfinite(arguments.alpha) || !std::isfinite(arguments.beta)) {
       throw CLI::ValidationError("--alpha and --beta must be finite");
