@@ -23,7 +23,11 @@ mv "$scratch/installed" "$scratch/moved"
 if grep -rlF "$weft_root" "$scratch"/moved/{include,lib*/cmake}; then
   die "these installed files name the source tree"
 fi
-if find "$scratch/moved" -name '*_impl.hpp' | grep .; then
+# A user's own semiring compiles the engines, so those that its header names are installed. No
+# other private header is.
+include=$scratch/moved/include
+if find "$include" -name '*_impl.hpp' -printf '%P\n' |
+  grep -vxFf <(sed -n 's/^#include <\(.*\)>$/\1/p' "$include/weft/semiring/engines.hpp"); then
   die "these private headers were installed; a public header includes them"
 fi
 "$scratch/moved/bin/weft" --version
