@@ -7,3 +7,8 @@ weft_without_kokkos(weft_test_operations_bodies)
 
 weft_add_test(operations SOURCES subjects.cpp LIBRARIES weft_test_operations_bodies)
 set_source_files_properties(subjects.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# With a device, the tests above run the GPU kernels on it.
+if(NOT WEFT_DEVICE_SPACES)
+  target_sources(weft_test_operations PRIVATE simulated_test.cpp)
+  set_source_files_properties(simulated_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
+endif()

@@ -29,7 +29,7 @@ TEST_P(Conversions, TripletsMayBeOrderedByRowByColumnOrNotAtAll) {
 }
 
 TEST_P(Conversions, TripletsMayLeaveAnyNumberOfRowsEmpty) {
-  for (const Index gap : {6, 7, 8, 9}) {
+  for (const Index gap : {1, 62, 63, 64, 65, 66}) {
     const Triplets triplets{{gap, 0, 1}, {2 * gap, 1, 2}};
     EXPECT_TRUE(
         gives({Op::from_coo, upload_coo(3 * gap, 2, triplets)}, summed(3 * gap, 2, triplets)));

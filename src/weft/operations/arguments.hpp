@@ -42,6 +42,18 @@ struct RawDense {
     return data[row * row_stride + col * col_stride];
   }
   KOKKOS_INLINE_FUNCTION bool by_columns() const { return row_stride < col_stride; }
+
+  struct Piece {
+    std::int64_t row, place;
+  };
+
+  /// Numbers the pieces that the rows are cut into, so that neighbours are close in memory.
+  KOKKOS_INLINE_FUNCTION Piece piece_at(std::int64_t index, std::int64_t per_row) const {
+    const std::int64_t line = by_columns() ? num_rows : per_row;
+    const std::int64_t outer = index / line;
+    const std::int64_t inner = index - outer * line;
+    return by_columns() ? Piece{inner, outer} : Piece{outer, inner};
+  }
 };
 
 /// `extents.row_map` is the number of row indices.

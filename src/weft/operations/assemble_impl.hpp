@@ -1,11 +1,11 @@
-// From triplets to a source map. One pass checks them and finds how far they are in order. If need
-// be they are then grouped by row, stably, so that repeats add in their stored order, and sorted.
+// From triplets to a source map, once copy_triplets has found how far they are in order. If need be
+// they are grouped by row, stably, so that repeats add in their stored order, and sorted.
 #pragma once
 
 #include <weft/core/pattern_checks_impl.hpp>
 #include <weft/core/radix_sort.hpp>
 #include <weft/operations/patterns.hpp>
-#include <weft/operations/tuning.hpp>
+#include <weft/operations/surveys.hpp>
 #include <weft/spgemm/host/host_spgemm.hpp>
 #include <weft/transpose/host_scatter.hpp>
 
@@ -16,33 +16,7 @@ struct IsOutside {
   RawTriplets<Offset, Ordinal> a;
 
   KOKKOS_INLINE_FUNCTION bool operator()(std::int64_t k) const {
-    const Ordinal row = a.rows.entries[k];
-    const Ordinal column = a.columns.entries[k];
-    return row < 0 || row >= a.rows.num_rows || column < 0 || column >= a.rows.num_cols;
-  }
-};
-
-/// Also writes the offsets, which are right unless it finds `ungrouped` or `long_gap`.
-template <class Offset, class Ordinal>
-struct SurveyTriplets {
-  enum Finding { malformed, ungrouped, unsorted, long_gap, findings };
-
-  RawTriplets<Offset, Ordinal> a;
-  Offset* row_map;
-  int* found;
-
-  /// For k through the number of triplets.
-  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t k) const {
-    const bool is_end = k == a.rows.nnz;
-    if (!is_end && IsOutside<Offset, Ordinal>{a}(k)) return note(found[malformed]);
-    const std::int64_t row = is_end ? a.rows.num_rows : a.rows.entries[k];
-    const std::int64_t before = k == 0 ? -1 : greater(a.rows.entries[k - 1], -1);
-    if (row < before) return note(found[ungrouped]);
-    if (row - tuning::longest_gap > before) return note(found[long_gap]);
-    if (row == before && !is_end && a.columns.entries[k] <= a.columns.entries[k - 1]) {
-      note(found[unsorted]);
-    }
-    for (std::int64_t i = before; i < row; ++i) row_map[i + 1] = Offset(k);
+    return is_outside(a, a.rows.entries[k], a.columns.entries[k]);
   }
 };
 
@@ -95,34 +69,25 @@ void group_on_host(const Space& exec, const RawPattern<Offset, Ordinal>& rows, O
 }
 
 template <class Space, class Offset, class Ordinal>
-auto Patterns<Space, Offset, Ordinal>::assemble(const RawTriplets<Offset, Ordinal>& a) const
-    -> Map {
-  using Survey = SurveyTriplets<Offset, Ordinal>;
+auto Patterns<Space, Offset, Ordinal>::assemble(const RawTriplets<Offset, Ordinal>& a,
+                                                unsigned found, Offset* row_map) const -> Map {
+  if ((found & TripletFindings::malformed) != 0) throw_bad_triplet(exec, a);
   Pattern b = a.columns;
-  if (b.nnz == 0) return {with_offsets(b)};
-  const std::int64_t offsets = std::int64_t(b.num_rows) + 1;
-  work.reserve(Arena::bytes_for<Offset>(offsets) + Arena::bytes_for<int>(Survey::findings));
-  const Survey survey{a, work.take<Offset>(offsets), work.take<int>(Survey::findings)};
-  b.row_map = survey.row_map;
-  fill_zero(exec, survey.found, Survey::findings);
-  Kokkos::parallel_for("weft::to_csr::survey", indices(exec, std::int64_t(b.nnz) + 1), survey);
-  const auto found =
-      read_back(exec, reinterpret_cast<const Kokkos::Array<int, Survey::findings>*>(survey.found));
-  if (found[Survey::malformed] != 0) throw_bad_triplet(exec, a);
-  if (found[Survey::ungrouped] == 0) {
-    if (found[Survey::long_gap] != 0) {
-      search_offsets(exec, a.rows.entries, b.nnz, b.num_rows, survey.row_map);
+  b.row_map = row_map;
+  if ((found & TripletFindings::ungrouped) == 0) {
+    if ((found & TripletFindings::long_gap) != 0) {
+      search_offsets(exec, a.rows.entries, b.nnz, b.num_rows, row_map);
     }
-    return found[Survey::unsorted] == 0 ? Map{b} : sort(b);
+    return (found & TripletFindings::unsorted) == 0 ? Map{b} : sort(b);
   }
 
   work.reserve(Arena::bytes_for<Ordinal>(b.nnz) + Arena::bytes_for<Offset>(b.nnz));
   auto* entries = work.take<Ordinal>(b.nnz);
   auto* origins = work.take<Offset>(b.nnz);
   if constexpr (runs_on_host<Space>) {
-    group_on_host(exec, a.rows, survey.row_map, origins, entries, work);
+    group_on_host(exec, a.rows, row_map, origins, entries, work);
   } else {
-    group_on_gpu(exec, a.rows, survey.row_map, origins, entries, work);
+    group_on_gpu(exec, a.rows, row_map, origins, entries, work);
   }
   const Ordinal* columns = b.entries;
   Kokkos::parallel_for(

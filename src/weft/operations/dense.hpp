@@ -1,7 +1,9 @@
-// The kernels that move values between CSR and a dense array of any strides.
+// The kernels that move values between CSR and a dense array of any strides. A GPU has its own for
+// most steps.
 #pragma once
 
 #include <weft/operations/patterns.hpp>
+#include <weft/operations/tuning.hpp>
 
 namespace weft::detail::operations {
 
@@ -36,17 +38,16 @@ struct DenseWords {
   explicit DenseWords(const RawDense<const Scalar>& array)
       : dense(array), per_row(divide_up(array.num_cols, Marks::word_bits)) {}
 
-  std::int64_t count() const { return dense.num_rows * per_row; }
+  KOKKOS_INLINE_FUNCTION std::int64_t count() const { return dense.num_rows * per_row; }
 };
 
 /// Sets the words of the elements that are not zero. Neighbouring threads read neighbouring memory.
 template <class Space, class Scalar>
-void mark_dense(const Space& exec, const DenseWords<Scalar>& words, const Marks& marks) {
+void mark_dense(const Space& exec, const DenseWords<Scalar>& words, std::uint32_t* marks) {
   Kokkos::parallel_for(
       "weft::from_dense::mark", indices(exec, words.count()), KOKKOS_LAMBDA(std::int64_t i) {
         const auto& dense = words.dense;
-        const std::int64_t row = dense.by_columns() ? i % dense.num_rows : i / words.per_row;
-        const std::int64_t word = dense.by_columns() ? i / dense.num_rows : i % words.per_row;
+        const auto [row, word] = dense.piece_at(i, words.per_row);
         const std::int64_t first = word * Marks::word_bits;
         const int last = int(lesser(dense.num_cols - first, Marks::word_bits)) - 1;
         const Scalar* elements = &dense(row, first);
@@ -55,7 +56,7 @@ void mark_dense(const Space& exec, const DenseWords<Scalar>& words, const Marks&
         for (int bit = 0; bit < Marks::word_bits; ++bit) {
           bits |= std::uint32_t(elements[lesser(bit, last) * dense.col_stride] != Scalar()) << bit;
         }
-        marks.words[row * words.per_row + word] = bits & ((std::uint32_t(2) << last) - 1);
+        marks[row * words.per_row + word] = bits & ((std::uint32_t(2) << last) - 1);
       });
 }
 

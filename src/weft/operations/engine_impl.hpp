@@ -4,8 +4,9 @@
 
 #include <weft/core/plan_guard.hpp>
 #include <weft/operations/blocks.hpp>
-#include <weft/operations/dense.hpp>
+#include <weft/operations/dense_gpu.hpp>
 #include <weft/operations/engine.hpp>
+#include <weft/operations/surveys.hpp>
 #include <weft/operations/values.hpp>
 #include <weft/spgemm/host/host_spgemm.hpp>
 #include <weft/transpose/transposer.hpp>
@@ -81,6 +82,25 @@ class WEFT_ENGINE::Call : public operations::Patterns<Space, Offset, Ordinal> {
     Ordinal* entries = this->start_like(map.pattern, b);
     gather(sources_of(map), values, values_of(b), map.pattern.entries, entries);
     keep_plan(a, map, nullptr, b.pattern());
+  }
+
+  /// Copies the triplets as they are, which gives the result if they turn out to be in order.
+  void emit_triplets(const Triplets& a, const Scalar* values, ResultStorage& storage) const {
+    using Found = operations::TripletFindings;
+    const Offset count = a.rows.nnz;
+    if (count == 0) return emit(a, {this->with_offsets(a.columns)}, values, storage);
+    Output b(storage, a.rows.num_rows, a.rows.num_cols);
+    Offset* row_map = b.allocate_row_map();
+    Ordinal* entries = operations::fresh<Space>(b.allocate_entries(count), count);
+    const unsigned found =
+        operations::copy_triplets(this->exec, a, values, row_map, entries, values_of(b));
+    if ((found & (Found::ungrouped | Found::unsorted)) == 0) {
+      return keep_plan(a, this->assemble(a, found, row_map), nullptr, b.pattern());
+    }
+    // The sort gets the memory of the useless copy.
+    b.allocate_entries(0);
+    values_of(b);
+    emit(a, this->assemble(a, found, row_map), values, storage);
   }
 
   /// Makes the result of the entries that flag_kept picks from `copy`, which is `a` or its sorted
@@ -230,7 +250,7 @@ void WEFT_ENGINE::prune(const Space& exec, const Csr& a, Pruning pruning, Result
 template <class Space, class Scalar, class Offset, class Ordinal>
 void WEFT_ENGINE::from_coo(const Space& exec, const Triplets& a, const Scalar* values,
                            ResultStorage& b) {
-  run(exec, "weft::to_csr", [&](Call& call) { call.emit(a, call.assemble(a), values, b); });
+  run(exec, "weft::to_csr", [&](Call& call) { call.emit_triplets(a, values, b); });
 }
 
 template <class Space, class Scalar, class Offset, class Ordinal>
@@ -346,9 +366,13 @@ void WEFT_ENGINE::to_dense(const Space& exec, const Csr& a, const RawDense<Scala
       throw Error(ErrorCode::invalid_argument,
                   "dense shares memory with A's values; give it a View of its own");
     }
-    const auto walk = call.walk(copy.pattern);
-    operations::clear_dense(exec, dense);
-    operations::scatter_dense(exec, walk, copy.values, dense);
+    if constexpr (runs_on_host<Space>) {
+      const auto walk = call.walk(copy.pattern);
+      operations::clear_dense(exec, dense);
+      operations::scatter_dense(exec, walk, copy.values, dense);
+    } else {
+      operations::write_dense_on_gpu(exec, copy, dense);
+    }
   });
 }
 
@@ -358,13 +382,19 @@ void WEFT_ENGINE::from_dense(const Space& exec, const RawDense<const Scalar>& de
   run(exec, "weft::from_dense", [&](Call& call) {
     check_ordinals(dense.num_rows, dense.num_cols, {}, largest<Ordinal>);
     const operations::DenseWords<Scalar> words(dense);
-    auto marks = operations::Marks::take(call.work, words.count());
-    operations::mark_dense(exec, words, marks);
-    marks = call.count(marks);
     typename Call::Output result(b, Ordinal(dense.num_rows), Ordinal(dense.num_cols));
-    Ordinal* entries = result.allocate_entries(marks.members);
-    Offset* row_map = result.allocate_row_map();
-    operations::gather_dense(exec, words, marks, row_map, entries, call.values_of(result));
+    if (words.count() == 0) {
+      fill_zero(exec, result.allocate_row_map(), dense.num_rows + 1);
+    } else if constexpr (runs_on_host<Space>) {
+      auto marks = operations::Marks::take(call.work, words.count());
+      operations::mark_dense(exec, words, marks.words);
+      marks = call.count(marks);
+      Ordinal* entries = result.allocate_entries(marks.members);
+      Offset* row_map = result.allocate_row_map();
+      operations::gather_dense(exec, words, marks, row_map, entries, call.values_of(result));
+    } else {
+      operations::read_dense_on_gpu(exec, words, call.work, result);
+    }
   });
 }
 

@@ -28,7 +28,7 @@ struct Patterns {
   /// After for_each_entry: throws for a malformed pattern, and otherwise tells whether its rows are
   /// sorted and free of repeats.
   bool finish(const Walk<Offset, Ordinal>& walk) const;
-  /// The same, with no other work done in the walk.
+  /// The same, without a walk.
   bool inspect(const Pattern& a) const;
 
   /// Sorts and merges a valid pattern that has entries. If they came from `origins`, so does the
@@ -38,7 +38,8 @@ struct Patterns {
   Map sorted(const Pattern& a) const;
   Map permute(const Pattern& a, std::span<const Ordinal> rows,
               std::span<const Ordinal> columns) const;
-  Map assemble(const RawTriplets<Offset, Ordinal>& a) const;
+  /// Continues from what copy_triplets has found and has written to `row_map`.
+  Map assemble(const RawTriplets<Offset, Ordinal>& a, unsigned found, Offset* row_map) const;
 
   /// Completes marks whose words are set.
   Marks count(Marks marks) const;

@@ -8,6 +8,7 @@
 #include <weft/operations/nth_smallest_impl.hpp>
 #include <weft/operations/patterns.hpp>
 #include <weft/operations/permute_impl.hpp>
+#include <weft/operations/surveys.hpp>
 #include <weft/operations/tuning.hpp>
 
 #include <numeric>
@@ -56,6 +57,12 @@ Walk<Offset, Ordinal> Patterns<Space, Offset, Ordinal>::walk(const Pattern& a) c
 }
 
 template <class Space, class Offset, class Ordinal>
+[[noreturn]] void throw_malformed(const Space& exec, const RawPattern<Offset, Ordinal>& a) {
+  PatternChecks<typename Space::execution_space, Offset, Ordinal>::validate(exec, a, "A");
+  throw Error(ErrorCode::malformed_matrix, "A changed during the call; finish writing it first");
+}
+
+template <class Space, class Offset, class Ordinal>
 bool Patterns<Space, Offset, Ordinal>::finish(const Walk<Offset, Ordinal>& walk) const {
   using Walked = Walk<Offset, Ordinal>;
   if (walk.found == nullptr) return true;
@@ -64,19 +71,15 @@ bool Patterns<Space, Offset, Ordinal>::finish(const Walk<Offset, Ordinal>& walk)
   if (found[Walked::bad_offset] == 0 && found[Walked::bad_column] == 0) {
     return found[Walked::unsorted] == 0;
   }
-  PatternChecks<typename Space::execution_space, Offset, Ordinal>::validate(exec, walk.rows.pattern,
-                                                                            "A");
-  throw Error(ErrorCode::malformed_matrix, "A changed during the call; finish writing it first");
+  throw_malformed(exec, walk.rows.pattern);
 }
 
 template <class Space, class Offset, class Ordinal>
 bool Patterns<Space, Offset, Ordinal>::inspect(const Pattern& a) const {
-  const Arena::Mark mark = work.mark();
-  const auto walked = walk(a);
-  for_each_entry(exec, "weft::inspect", walked, KOKKOS_LAMBDA(Ordinal, Ordinal, Offset){});
-  const bool is_sorted = finish(walked);
-  work.rewind(mark);
-  return is_sorted;
+  if (a.nnz == 0 || a.num_rows == 0) return finish(walk(a));
+  const RowOrder order = row_order(exec, a);
+  if (order == RowOrder::malformed) throw_malformed(exec, a);
+  return order == RowOrder::sorted;
 }
 
 /// SortedRows::make for host threads, which sort long rows by comparison.
