@@ -13,9 +13,13 @@ namespace {
 /// An algorithm this much slower than the best so far is not repeated.
 constexpr double out_of_reach = 1.25;
 
+/// A result of up to this many entries stays in the caches of a host's cores.
+constexpr std::int64_t cached_entries = 1 << 20;
+
 /// One timed call and the untimed work around it.
 struct Trial {
-  std::function<void()> before;
+  void (*spoil)(const Csr&);
+  std::function<void()> release;
   std::function<void()> call;
   Expect expect;
 };
@@ -67,25 +71,34 @@ class Measurement {
 
   /// A call that makes a new C.
   Trial product(void (Contestant::*call)(), Expect expect = {}) {
-    const auto clear = [this] {
-      if (has_result_ && checker_ != nullptr) spoil(contestant_->result());
-      contestant_->discard();
-    };
-    return {clear, [this, call] { (*contestant_.*call)(); }, expect};
+    return {spoil, [this] { contestant_->discard(); }, [this, call] { (*contestant_.*call)(); },
+            expect};
   }
 
   Trial plan() { return product(&Contestant::symbolic, {entrant_.reuse == Reuse::sorted, false}); }
 
   Trial numeric() {
-    const auto clear = [this] {
-      if (checker_ != nullptr) spoil_values(contestant_->result());
-    };
-    return {clear, [this] { contestant_->numeric(); }, {entrant_.reuse == Reuse::sorted, true}};
+    return {spoil_values,
+            [] {},
+            [this] { contestant_->numeric(); },
+            {entrant_.reuse == Reuse::sorted, true}};
+  }
+
+  /// Checking and spoiling C leave its cache lines with every core, and a quick call would spend
+  /// much of its time on fetching them back. So an untimed call comes between, and leaves the
+  /// caches as a user's loop would. What neither call writes is still spoilt.
+  void spoil_last_result(const Trial& trial) {
+    const Csr last = contestant_->result();
+    trial.spoil(last);
+    if (!computes_on_host() || last.nnz > cached_entries) return;
+    trial.release();
+    trial.call();
   }
 
   template <class Timer>
   auto once(const Trial& trial, const Timer& timer) {
-    trial.before();
+    if (has_result_ && checker_ != nullptr) spoil_last_result(trial);
+    trial.release();
     auto time = timer(trial.call);
     has_result_ = true;
     if (checker_ != nullptr) checker_->check(contestant_->result(), trial.expect);

@@ -43,7 +43,7 @@ bool kokkos_uses_warm_allocator() {
   memory.deallocate(memory.allocate(bytes), bytes);
   return device_cache_bytes() > 0;
 #else
-  return Kokkos::SpaceAccessibility<Kokkos::DefaultExecutionSpace, Kokkos::HostSpace>::accessible;
+  return computes_on_host();
 #endif
 }
 
@@ -100,6 +100,10 @@ Runtime::Runtime(std::vector<std::string> arguments) {
 
 Runtime::~Runtime() {
   Kokkos::finalize();
+}
+
+bool computes_on_host() {
+  return Kokkos::SpaceAccessibility<Kokkos::DefaultExecutionSpace, Kokkos::HostSpace>::accessible;
 }
 
 double time_ms(const std::function<void()>& call) {

@@ -31,6 +31,9 @@ class Runtime {
   Machine machine_;
 };
 
+/// False if the default execution space is a GPU.
+bool computes_on_host();
+
 /// Wall-clock milliseconds, with a fence at both ends.
 double time_ms(const std::function<void()>& call);
 

@@ -2,6 +2,7 @@
 #include "measure.hpp"
 #include "inputs/selection.hpp"
 #include "inputs/upload.hpp"
+#include "platform/runtime.hpp"
 
 #include <gtest/gtest.h>
 
@@ -118,12 +119,14 @@ class BenchMeasure : public testing::Test {
   }
 
   Settings settings;
+  /// On a host, an untimed call precedes each sample of a small product.
+  int calls_per_sample = computes_on_host() ? 2 : 1;
 };
 
 TEST_F(BenchMeasure, ReportsTheMedianAfterOneWarmUp) {
   Outcome outcome = run({"none"});
   EXPECT_EQ(outcome.failures, std::vector<std::string>());
-  EXPECT_EQ(Faulty::products_made, 4);
+  EXPECT_EQ(Faulty::products_made, 1 + 3 * calls_per_sample);
   auto& samples = outcome.samples.at(Figure::first);
   ASSERT_EQ(samples.size(), 3U);
   std::ranges::sort(samples);
@@ -139,7 +142,7 @@ TEST_F(BenchMeasure, OnceMakesOneCall) {
 TEST_F(BenchMeasure, TheTimeCapLeavesAWarmUpAndOneSample) {
   settings.time_cap_s = 0;
   EXPECT_EQ(run({"none"}).samples.at(Figure::first).size(), 1U);
-  EXPECT_EQ(Faulty::products_made, 2);
+  EXPECT_EQ(Faulty::products_made, 1 + calls_per_sample);
 }
 
 TEST_F(BenchMeasure, OneFailureLosesItsFigureAndTheRestGoOn) {
