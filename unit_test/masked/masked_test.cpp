@@ -122,6 +122,40 @@ TEST_P(MaskedResults, TakesDotProductsOnBothSidesOfEveryThreshold) {
   check(a, b, ones(a.num_rows, 3), Keep::mask);
 }
 
+TEST_P(MaskedResults, TakesComplementRowsOnBothSidesOfEveryThreshold) {
+  // Rows of B have 16 entries, and the last has one.
+  HostMatrix b = random.uniform(70, 900, 16, 16);
+  b.append({{450, 1}});
+  HostMatrix a = zeros(0, 71);
+  for (const Index segments : {1, 15, 16, 17, 63, 64, 65}) {
+    Row row = random.row(segments, 0, 70);
+    a.append(row);
+    row.push_back({70, 1});
+    a.append(row);
+  }
+  check(a, b, mask_for(product(a, b), random), Keep::complement);
+}
+
+TEST_P(MaskedResults, TakesAComplementThatEmptiesMostRows) {
+  const HostMatrix a = random.uniform(200, 20, 0, 8), b = random.uniform(20, 60, 0, 50);
+  std::vector<Row> rows(200, ones(1, 60).row(0));
+  for (const Index row : {3, 4, 170}) rows[row] = random.row(57, 0, 60);
+  check(a, b, from_rows(60, rows), Keep::complement);
+}
+
+TEST_P(MaskedResults, TakesAComplementWithOneEnormousRow) {
+  if (subject().simulated || !subject().representative) GTEST_SKIP();
+  const HostMatrix a = ones(1, 40'000), b = random.uniform(40'000, 5000, 0, 2);
+  check(a, b, random.uniform(1, 5000, 2000, 2000), Keep::complement);
+}
+
+TEST_P(MaskedResults, StoresNothingForTheEntriesThatAComplementBars) {
+  if (subject().simulated || !subject().representative) GTEST_SKIP();
+  const HostMatrix m = random.uniform(4000, 200, 199, 199);
+  check(ones(4000, 1), ones(1, 200), m, Keep::complement);
+  EXPECT_LT(handle->peak_memory_bytes(), std::size_t(m.nnz()));
+}
+
 TEST_P(MaskedResults, TakesAVastNumberOfColumns) {
   const Index columns = subject().ordinal_size == 4 ? 2'147'483'647 : Index(1) << 40;
   const HostMatrix a = random.uniform(30, 30, 0, 10);

@@ -29,4 +29,29 @@ inline constexpr std::int64_t least_filtered_steps = 1 << 22;
 /// A search costs about as much as one product of the whole product, which also takes memory.
 inline constexpr std::int64_t steps_per_product = 2;
 
+// On a GPU, for a complement.
+
+/// A thread merges up to this many rows of B, with a cursor for each in registers...
+inline constexpr int merged_segments = 16;
+/// ...if that does not hold up its warp for long.
+inline constexpr int merged_products = 256;
+/// One warp ranks a row of up to this many products, and a full team a longer one.
+inline constexpr int warp_products = 1024;
+/// Scratch for a warp's tile of C. More would leave too few warps to hide the latency of B, and
+/// less would cut long rows more often.
+inline constexpr int tile_bytes = 5 << 10;
+/// Warps of a team, each with a tile.
+inline constexpr int tile_warps = 4;
+/// A row of B is bisected for the tile's columns, and not read, if it is this many times as long.
+inline constexpr int entries_per_bisection = 2;
+/// A warp passes over an entry of A in the time that a team takes for this many products.
+inline constexpr std::int64_t products_per_segment = 32;
+/// A row holds up the device if it weighs more than this many products, some milliseconds' worth...
+inline constexpr std::int64_t least_dominant_row = 1 << 20;
+/// ...and more than this part of all products.
+inline constexpr std::int64_t dominant_part = 16;
+/// Each tile of a long row passes over all its entries of A. That may cost this many times the
+/// products themselves.
+inline constexpr std::int64_t passes_per_product = 8;
+
 }  // namespace weft::detail::masked::tuning

@@ -1,7 +1,7 @@
 // The dense conversions on a GPU. Each touches the dense array once, a warp's lanes side by side.
 #pragma once
 
-#include <weft/core/collectives.hpp>
+#include <weft/core/lane_search.hpp>
 #include <weft/operations/dense.hpp>
 
 namespace weft::detail::operations {
@@ -126,11 +126,7 @@ struct GatherWords {
 
     for (int done = 0; done < prefix.total; done += Team::width) {
       const int mark = done + team.lane();
-      int owner = 0;
-      WEFT_UNROLL
-      for (int half = Team::width / 2; half > 0; half /= 2) {
-        if (team.shuffle(prefix.before, owner + half) <= mark) owner += half;
-      }
+      const int owner = lane_holding(team, prefix.before, mark);
       const int bit =
           bit_of_rank(team.shuffle(bits, owner), mark - team.shuffle(prefix.before, owner));
       const std::int64_t column = team.shuffle(first, owner) + bit;

@@ -1,53 +1,15 @@
-// The masked product on a GPU: a dot product for each place of the mask. Where those would take
-// longer than the whole product, as they nearly always would for a complement, the SpGEMM kernels
-// compute that in the workspace and the mask filters it.
+// The masked product on a GPU: a dot product for each place of a mask, or tiles of a complement's
+// rows. Where those would take far longer than the whole product, the SpGEMM kernels compute that
+// in the workspace and the mask filters it.
 #pragma once
 
+#include <weft/core/intermediate.hpp>
 #include <weft/core/sorted_values.hpp>
 #include <weft/masked/gpu/planner.hpp>
 #include <weft/spgemm/product.hpp>
 
 namespace weft::detail {
 namespace masked {
-
-/// The whole product, in workspace. Its entries come with the flags that select from them, so a
-/// product that finds no room for both gives up its own workspace.
-template <class Offset, class Ordinal>
-class WholeProduct final : public ResultStorage {
- public:
-  WholeProduct(MemoryLedger& ledger, std::size_t scalar_bytes)
-      : scalar_bytes_(scalar_bytes),
-        offsets_(ledger, "weft::masked::whole_row_map"),
-        entries_(ledger, "weft::masked::whole_product") {}
-
-  void* allocate(Array array, std::int64_t length) override {
-    if (array == Array::values) return values;
-    if (array == Array::row_map) {
-      offsets_.rewind();
-      return offsets_.take<Offset>(length);
-    }
-    const auto value_bytes = std::int64_t(length * scalar_bytes_);
-    entries_.rewind();
-    entries_.reserve(Arena::bytes_for<Offset>(length + 1) +
-                     Arena::bytes_for<std::byte>(value_bytes) + Arena::bytes_for<Ordinal>(length));
-    flags = entries_.take<Offset>(length + 1);
-    values = entries_.take<std::byte>(value_bytes);
-    return entries_.take<Ordinal>(length);
-  }
-
-  void clear() noexcept {
-    offsets_.clear();
-    entries_.clear();
-  }
-
-  Offset* flags = nullptr;
-  void* values = nullptr;
-
- private:
-  std::size_t scalar_bytes_;
-  Arena offsets_;
-  Arena entries_;
-};
 
 template <class Space, class Scalar, class Offset>
 void move_selected(const Space& exec, const Offset* before, std::int64_t candidates,
@@ -68,65 +30,76 @@ class GpuMasked {
   using Planner = masked::GpuPlanner<Space, Offset, Ordinal>;
 
  public:
-  explicit GpuMasked(MemoryLedger& ledger)
-      : ledger_(ledger), planner_(ledger, sizeof(Scalar)), whole_(ledger, sizeof(Scalar)) {}
+  explicit GpuMasked(MemoryLedger& ledger) : ledger_(ledger), planner_(ledger, sizeof(Scalar)) {}
 
   void multiply(const Space& exec, const Problem& problem, const Scalar* a_values,
                 const Scalar* b_values, Product& c) {
     const Csr a{problem.a, a_values};
     const Csr b{problem.b, b_values};
-    choose(exec, problem, [&](Product& whole) { stage_->multiply(exec, a, b, whole); });
-    auto* sums = static_cast<Scalar*>(stage_ ? whole_.values : planner_.take_sums());
-    if (!stage_) dots(exec, a, b, sums, planner_.selection);
+    choose(exec, problem, c, [&](Product& whole) { whole_->stage.multiply(exec, a, b, whole); });
+    if (method_ == Method::tiles) {
+      return numeric(exec, a, b, c.pattern(), c.template allocate_values<Scalar>());
+    }
+    Scalar* sums = whole_ ? whole_->product.values() : static_cast<Scalar*>(planner_.take_sums());
+    if (method_ == Method::dots) dots(exec, a, b, sums, planner_.selection);
     planner_.select(exec, c);
     masked::move_selected(exec, planner_.selection, planner_.candidates.nnz, sums,
                           c.template allocate_values<Scalar>());
   }
 
   void symbolic(const Space& exec, const Problem& problem, Product& c) {
-    choose(exec, problem,
-           [&](Product& whole) { stage_->symbolic(exec, problem.a, problem.b, whole); });
-    if (!stage_) planner_.find_reached(exec, problem.a);
+    choose(exec, problem, c,
+           [&](Product& whole) { whole_->stage.symbolic(exec, problem.a, problem.b, whole); });
+    if (method_ == Method::tiles) return;
+    if (method_ == Method::dots) planner_.find_reached(exec, problem.a);
     planner_.select(exec, c);
-    if (!stage_) planner_.list_result(exec, problem.a, c.pattern());
+    if (method_ == Method::dots) planner_.list_result(exec, problem.a, c.pattern());
   }
 
-  void numeric(const Space& exec, const Csr& a, const Csr& b,
-               const RawPattern<Offset, Ordinal>& /*c*/, Scalar* c_values) {
-    if (!stage_) return dots(exec, a, b, c_values, nullptr);
-    auto* sums = static_cast<Scalar*>(whole_.values);
-    stage_->numeric(exec, a, b, planner_.candidates, sums);
+  void numeric(const Space& exec, const Csr& a, const Csr& b, const RawPattern<Offset, Ordinal>& c,
+               Scalar* c_values) {
+    if (method_ == Method::dots) return dots(exec, a, b, c_values, nullptr);
+    if (method_ == Method::tiles) {
+      const Csr sorted_b{planner_.sorted_b ? planner_.sorted_b->order.pattern : b.pattern,
+                         reorder(exec, planner_.sorted_b, b.values)};
+      return masked::add_tiles(exec, masked::AddTiles<Scalar, Offset, Ordinal>{
+                                         planner_.tiles, a, sorted_b, c, c_values});
+    }
+    Scalar* sums = whole_->product.values();
+    whole_->stage.numeric(exec, a, b, planner_.candidates, sums);
     masked::move_selected(exec, planner_.selection, planner_.candidates.nnz, sums, c_values);
   }
 
  private:
-  /// Leaves either listed dot products, or a stage whose whole product is flagged.
+  enum class Method { dots, tiles, filter };
+
+  struct Whole {
+    explicit Whole(MemoryLedger& ledger) : stage(Backend::native, ledger), product(ledger, "A*B") {}
+
+    ProductStage<typename Space::execution_space, Scalar, Offset, Ordinal> stage;
+    Intermediate<Scalar, Offset, Ordinal> product;
+  };
+
+  /// Leaves listed dot products, C's pattern and its tiles, or a whole product that is flagged.
   template <class Compute>
-  void choose(const Space& exec, const Problem& problem, const Compute& compute) {
-    const bool complement = problem.keep == Keep::complement;
-    if (!complement || ledger_.available() + ledger_.held() != ~std::size_t(0)) drop_stage(exec);
-    if (!complement && planner_.list_mask(exec, problem, true)) return;
+  void choose(const Space& exec, const Problem& problem, Product& c, const Compute& compute) {
+    const auto plan = [&](bool may_filter) {
+      if (whole_) exec.fence();
+      whole_.reset();
+      method_ = problem.keep == Keep::mask ? Method::dots : Method::tiles;
+      return method_ == Method::dots ? planner_.list_mask(exec, problem, may_filter)
+                                     : planner_.find_complement(exec, problem, may_filter, c);
+    };
+    if (plan(true)) return;
     exec.fence();
     planner_.clear();
-    if (complement) problem.validate(exec);
     try {
-      if (!stage_) stage_.emplace(Backend::native, ledger_);
-      Product whole(whole_, problem.m.num_rows, problem.m.num_cols);
-      compute(whole);
-      planner_.filter(exec, problem, whole.pattern(), whole_.flags);
-    } catch (const Error& error) {
-      if (complement) {
-        throw Error(error.code(), std::string("before the mask is applied, ") + error.what());
-      }
-      drop_stage(exec);
-      planner_.list_mask(exec, problem, false);
+      whole_.emplace(ledger_).product.make(problem.m.num_rows, problem.m.num_cols, compute);
+      planner_.filter(exec, problem, whole_->product.matrix().pattern);
+      method_ = Method::filter;
+    } catch (const Error&) {
+      plan(false);
     }
-  }
-
-  void drop_stage(const Space& exec) {
-    if (stage_) exec.fence();
-    stage_.reset();
-    whole_.clear();
   }
 
   static const Scalar* reorder(const Space& exec, const std::optional<typename Planner::Copy>& copy,
@@ -149,8 +122,8 @@ class GpuMasked {
 
   MemoryLedger& ledger_;
   Planner planner_;
-  masked::WholeProduct<Offset, Ordinal> whole_;
-  std::optional<ProductStage<typename Space::execution_space, Scalar, Offset, Ordinal>> stage_;
+  Method method_ = Method::dots;
+  std::optional<Whole> whole_;
 };
 
 }  // namespace weft::detail

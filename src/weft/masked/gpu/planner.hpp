@@ -4,11 +4,16 @@
 #include <weft/core/result.hpp>
 #include <weft/core/sorted_rows.hpp>
 #include <weft/masked/gpu/dots.hpp>
+#include <weft/masked/gpu/tiles.hpp>
 #include <weft/masked/problem.hpp>
 
 #include <optional>
 
 namespace weft::detail::masked {
+
+inline bool is_budgeted(const MemoryLedger& ledger) {
+  return ledger.available() + ledger.held() != ~std::size_t(0);
+}
 
 /// A copy of an operand in another order, with room for its values.
 template <class Space, class Offset, class Ordinal>
@@ -17,7 +22,8 @@ struct Reordered {
   void* values;
 };
 
-/// C is a selection of *candidates*: the mask's places, or the entries of the whole product.
+/// A complement's pattern is found row by row. Otherwise C is a selection of *candidates*: the
+/// mask's places, or the entries of the whole product.
 template <class Space, class Offset, class Ordinal>
 class GpuPlanner {
  public:
@@ -34,6 +40,12 @@ class GpuPlanner {
   /// product would be faster, and `may_filter` allows it.
   bool list_mask(const Space& exec, const Problem& problem, bool may_filter);
 
+  /// Checks the three patterns, writes that of a complement, and cuts it into tiles. False, with
+  /// only C's offsets allocated, if some rows are so long that the whole product would be far
+  /// faster, and `may_filter` allows it.
+  bool find_complement(const Space& exec, const Problem& problem, bool may_filter,
+                       Result<Offset, Ordinal>& c);
+
   /// Flags the candidates that a product reaches.
   void find_reached(const Space& exec, const Pattern& a) const;
 
@@ -41,8 +53,8 @@ class GpuPlanner {
   void list_result(const Space& exec, const Pattern& a, const Pattern& c);
 
   /// Makes the whole product's entries the candidates, and flags those that the mask keeps.
-  /// `room` has an element for each, and one more. The mask must be valid.
-  void filter(const Space& exec, const Problem& problem, const Pattern& whole, Offset* room);
+  /// The mask must be valid.
+  void filter(const Space& exec, const Problem& problem, const Pattern& whole);
 
   /// Writes C's pattern, and turns the flags into each candidate's place in it.
   void select(const Space& exec, Result<Offset, Ordinal>& c) const;
@@ -56,13 +68,21 @@ class GpuPlanner {
     return sorted_a ? sorted_a->order.pattern.entries : a.entries;
   }
 
-  /// The dot products read these copies. B's by columns is made from its sorted one, if it has one.
+  /// The value kernels read these copies. B's by columns is made from its sorted one, if it has
+  /// one.
   std::optional<Copy> sorted_a, sorted_b, b_by_columns;
   DotList<Offset, Ordinal> dots;
+  Tiles<Offset, Ordinal> tiles;
   Pattern candidates;
   Offset* selection = nullptr;
 
  private:
+  /// Checks the patterns, and returns them with the rows of B, of the mask and perhaps of A sorted.
+  Problem sort_operands(const Space& exec, Problem problem, bool sorts_a);
+  Copy copy_of(const SortedRows<Space, Offset, Ordinal>& order);
+  /// Ends the last plan. Under a budget, its blocks must not be in the way of the next.
+  void restart();
+
   int scalar_bytes_;
   Arena operands_;
   Arena places_;

@@ -2,71 +2,33 @@
 #pragma once
 
 #include <weft/core/radix_sort.hpp>
+#include <weft/masked/gpu/complement_rows.hpp>
 #include <weft/masked/gpu/planner.hpp>
+#include <weft/operations/surveys.hpp>
 
 #include <array>
 
 namespace weft::detail::masked {
 
-/// Counts a pattern's faults, and the descents that no row's start explains. Any content is safe.
-template <class Offset, class Ordinal>
-struct Inspect {
-  static constexpr int resident_teams = 8;
-
-  struct Counts {
-    std::int64_t faults, descents;
-  };
-
-  RawPattern<Offset, Ordinal> p;
-  Counts* counts;
-
-  template <class Team>
-  KOKKOS_INLINE_FUNCTION void operator()(const Team& team) const {
-    const std::int64_t first = global_warp(team) * Team::width + team.lane();
-    const std::int64_t stride = std::int64_t(team.teams()) * threads_of(team);
-    bool faulty = first == 0 && (p.row_map[0] != 0 || p.row_map[p.num_rows] != p.nnz);
-    std::int64_t descents = 0;
-    for (std::int64_t row = first; row < p.num_rows; row += stride) {
-      const Offset begin = p.row_map[row];
-      const Offset end = p.row_map[row + 1];
-      faulty |= end < begin;
-      if (0 < begin && begin < lesser(end, p.nnz)) {
-        descents -= p.entries[begin] <= p.entries[begin - 1] ? 1 : 0;
-      }
-    }
-    for (std::int64_t k = first; k < p.nnz; k += stride) {
-      faulty |= p.entries[k] < 0 || p.entries[k] >= p.num_cols;
-      descents += k > 0 && p.entries[k] <= p.entries[k - 1] ? 1 : 0;
-    }
-    team_add(team, &counts->faults, faulty ? 1 : 0);
-    team_add(team, &counts->descents, descents);
-  }
-};
-
 /// Whether the rows of A, of B and of the mask are sorted and free of repeats. Throws on a fault.
 template <class Space, class Offset, class Ordinal>
-std::array<bool, 3> inspect(const Space& exec, const MaskedProblem<Offset, Ordinal>& problem,
-                            Arena& arena) {
-  using Kernel = Inspect<Offset, Ordinal>;
-  using Counts = typename Kernel::Counts;
+std::array<bool, 3> inspect(const Space& exec, const MaskedProblem<Offset, Ordinal>& problem) {
+  using operations::RowOrder;
   const std::array patterns{problem.a, problem.b, problem.m};
-  const auto first_like = [&](int p) {
-    return std::find(patterns.begin(), patterns.end(), patterns[p]) - patterns.begin();
-  };
-  auto* counts = arena.take<Counts>(3);
-  fill_zero(exec, reinterpret_cast<std::int64_t*>(counts), 6);
-  for (int p = 0; p < 3; ++p) {
-    if (first_like(p) != p) continue;
-    const std::int64_t threads = greater<std::int64_t>(patterns[p].nnz, patterns[p].num_rows);
-    Team<Space>::launch(exec, "weft::masked::inspect",
-                        striding_shape(exec, threads, collective_bytes),
-                        Kernel{patterns[p], counts + p});
-  }
-  const auto found = read_back(exec, reinterpret_cast<const std::array<Counts, 3>*>(counts));
   std::array<bool, 3> sorted{};
   for (int p = 0; p < 3; ++p) {
-    if (found[p].faults != 0) problem.reject(exec);
-    sorted[p] = found[first_like(p)].descents == 0;
+    const auto like = std::find(patterns.begin(), patterns.end(), patterns[p]) - patterns.begin();
+    if (like != p) {
+      sorted[p] = sorted[like];
+    } else if (patterns[p].nnz == 0) {
+      PatternChecks<typename Space::execution_space, Offset, Ordinal>::validate(exec, problem.m,
+                                                                                "M");
+      sorted[p] = true;
+    } else {
+      const RowOrder order = operations::row_order(exec, patterns[p]);
+      if (order == RowOrder::malformed) problem.reject(exec);
+      sorted[p] = order == RowOrder::sorted;
+    }
   }
   return sorted;
 }
@@ -152,37 +114,69 @@ std::int64_t all_products(const Space& exec, const RawPattern<Offset, Ordinal> a
 }
 
 template <class Space, class Offset, class Ordinal>
-bool GpuPlanner<Space, Offset, Ordinal>::list_mask(const Space& exec, const Problem& problem,
-                                                   bool may_filter) {
-  const bool budgeted = places_.ledger().available() + places_.ledger().held() != ~std::size_t(0);
-  if (budgeted) clear();
+void GpuPlanner<Space, Offset, Ordinal>::restart() {
+  if (is_budgeted(places_.ledger())) clear();
   operands_.rewind();
   places_.rewind();
-  const auto copy = [&](const SortedRows<Space, Offset, Ordinal>& order) {
-    return Copy{order, operands_.take<std::byte>(std::int64_t(order.pattern.nnz) * scalar_bytes_)};
+}
+
+template <class Space, class Offset, class Ordinal>
+auto GpuPlanner<Space, Offset, Ordinal>::copy_of(const SortedRows<Space, Offset, Ordinal>& order)
+    -> Copy {
+  return {order, operands_.take<std::byte>(std::int64_t(order.pattern.nnz) * scalar_bytes_)};
+}
+
+template <class Space, class Offset, class Ordinal>
+auto GpuPlanner<Space, Offset, Ordinal>::sort_operands(const Space& exec, Problem problem,
+                                                       bool sorts_a) -> Problem {
+  using Sorted = SortedRows<Space, Offset, Ordinal>;
+  const auto [a_sorted, b_sorted, m_sorted] = inspect(exec, problem);
+  const auto sort = [&](Pattern& pattern) {
+    const Copy copy = copy_of(Sorted::make(exec, pattern, operands_));
+    pattern = copy.order.pattern;
+    return std::optional(copy);
   };
-  const auto sort = [&](const Pattern& pattern, Arena& arena) {
-    return SortedRows<Space, Offset, Ordinal>::make(exec, pattern, arena);
-  };
+  sorted_a = a_sorted || !sorts_a ? std::nullopt : sort(problem.a);
+  sorted_b = b_sorted ? std::nullopt : sort(problem.b);
+  if (!m_sorted) problem.m = Sorted::make(exec, problem.m, places_).pattern;
+  return problem;
+}
+
+template <class Space, class Offset, class Ordinal>
+bool GpuPlanner<Space, Offset, Ordinal>::find_complement(const Space& exec, const Problem& problem,
+                                                         bool may_filter,
+                                                         Result<Offset, Ordinal>& c) {
+  restart();
+  const int slots = tile_slots<Ordinal>(scalar_bytes_);
+  ComplementRows<Space, Offset, Ordinal> rows(exec, sort_operands(exec, problem, false), places_);
+  Offset* row_map = c.allocate_row_map();
+  if (!rows.survey(row_map, slots) && may_filter) return false;
+  rows.write(row_map, c.allocate_entries(rows.count(row_map)));
+  exec.fence();
+  places_.rewind();
+  tiles = cut_tiles(exec, problem.a, c.pattern(), slots, places_);
+  return true;
+}
+
+template <class Space, class Offset, class Ordinal>
+bool GpuPlanner<Space, Offset, Ordinal>::list_mask(const Space& exec, const Problem& problem,
+                                                   bool may_filter) {
+  restart();
   // One block each serves sorted operands; B's includes what its sort needs for a while.
   const bool with_starts = problem.b.num_cols <= std::int64_t(problem.b.nnz) + problem.m.nnz;
   const auto per_entry = 3 * sizeof(Ordinal) + 3 * sizeof(Offset) + std::size_t(scalar_bytes_);
   const auto per_place = 5 * sizeof(Offset) + std::size_t(scalar_bytes_);
   constexpr std::size_t padding = 32 * Arena::alignment;
-  if (!budgeted) {
+  if (!is_budgeted(places_.ledger())) {
     operands_.try_reserve(problem.b.nnz * per_entry + padding +
                           (with_starts ? problem.b.num_cols * sizeof(Offset) : 0));
     places_.try_reserve(problem.m.nnz * per_place + padding);
   }
 
-  const auto [a_sorted, b_sorted, m_sorted] = inspect(exec, problem, operands_);
-  sorted_a = a_sorted ? std::optional<Copy>() : copy(sort(problem.a, operands_));
-  sorted_b = b_sorted ? std::optional<Copy>() : copy(sort(problem.b, operands_));
-  candidates = m_sorted ? problem.m : sort(problem.m, places_).pattern;
-  const Pattern a = sorted_a ? sorted_a->order.pattern : problem.a;
-  const Pattern b = sorted_b ? sorted_b->order.pattern : problem.b;
+  const auto [a, b, m, keep] = sort_operands(exec, problem, true);
+  candidates = m;
   auto* sources = operands_.take<Offset>(b.nnz);
-  b_by_columns = copy({b, nullptr, sources});
+  b_by_columns = copy_of({b, nullptr, sources});
   columns_ = by_columns(exec, b, with_starts, sources, operands_);
 
   const std::int64_t steps = list_pairs(exec, a.row_map, columns_, candidates, dots, places_);
@@ -217,7 +211,8 @@ void GpuPlanner<Space, Offset, Ordinal>::list_result(const Space& exec, const Pa
 /// Repeats in the mask write the same flag twice.
 template <class Space, class Offset, class Ordinal>
 void GpuPlanner<Space, Offset, Ordinal>::filter(const Space& exec, const Problem& problem,
-                                                const Pattern& whole, Offset* room) {
+                                                const Pattern& whole) {
+  auto* room = places_.take<Offset>(std::int64_t(whole.nnz) + 1);
   candidates = whole;
   selection = room;
   const Pattern m = problem.m;
