@@ -33,7 +33,7 @@ Matrix pattern_of(const Bsr& m) {
   return {m.num_block_rows(), m.num_block_cols(), m.row_map, m.entries, m.values};
 }
 
-const Operation registered("bsr", [](Contest& contest) {
+const Operation registered("bsr_spgemm", [](Contest& contest) {
   const auto A = in_full_blocks(contest.a());
   const auto B = A ? in_full_blocks(contest.b(), A->block_shape().width) : std::nullopt;
   if (!B) return;

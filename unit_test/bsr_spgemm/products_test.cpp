@@ -58,6 +58,9 @@ TEST_P(BlockResults, TakesBlocksOfEveryShape) {
   const HostMatrix a = random.uniform(9, 12, 0, 6), b = random.uniform(12, 10, 0, 6);
   for (int size = 1; size <= 7; ++size) check(a, b, size, size, size);
   check(a, b, 3, 3, 6);
+  check(a, b, 6, 3, 6);
+  check(a, b, 2, 2, 3);
+  check(a, b, 3, 2, 3);
   check(a, b, 6, 3, 1);
   check(a, b, 1, 5, 2);
   check(a, b, 19, 2, 17);
