@@ -74,6 +74,10 @@ class CountingSort {
   }
 
  private:
+  /// Among a mesh's many streams the processor loses track of the operand's own, which are fetched
+  /// this many entries ahead.
+  static constexpr int input_entries = 256;
+
   struct Run {
     std::int64_t begin = 0;
     std::int64_t end = 0;
@@ -204,35 +208,46 @@ class CountingSort {
     return groups.count() > tuning::most_streams;
   }
 
-  /// Always inlined, because GCC drops a call that holds nothing else as having no effect.
-  template <std::size_t size>
-  __attribute__((always_inline)) static void prefetch(Ordinal* rows, std::byte* cargo,
-                                                      std::size_t place) {
-    __builtin_prefetch(rows + place, 1);
-    __builtin_prefetch(cargo + place * size, 1);
+  /// The address may lie beyond the array. Always inlined, because GCC drops a call that holds
+  /// nothing else as having no effect.
+  __attribute__((always_inline)) static void prefetch(const void* array, std::size_t bytes) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not be moved out of its array.
+    __builtin_prefetch(reinterpret_cast<const void*>(std::uintptr_t(array) + bytes));
   }
 
   template <std::size_t size, bool positions>
-  void scatter(Run& shared) const {
-    const Run run = shared;
+  void scatter(Run& run) const {
+    const std::int64_t middle = is_scattered(run) ? run.end - tuning::prefetch_distance : run.begin;
+    run.ascending = scatter<size, positions, true>(run, run.begin, middle);
+    run.ascending &= scatter<size, positions, false>(run, std::max(run.begin, middle), run.end);
+  }
+
+  /// Moves some of a run's entries, and tells whether their columns ascend within each row.
+  template <std::size_t size, bool positions, bool looks_ahead>
+  __attribute__((noinline)) bool scatter(const Run run, std::int64_t k, std::int64_t last) const {
     const RawPattern<Offset, Ordinal> a = a_;
     Ordinal* rows = target_.entries;
     auto* cargo = static_cast<std::byte*>(target_.cargo);
     const auto* values = static_cast<const std::byte*>(target_.values);
-    auto row = std::upper_bound(a.row_map, a.row_map + a.num_rows, run.begin) - a.row_map - 1;
-    Ordinal previous = run.begin > a.row_map[row] ? a.entries[run.begin - 1] : -1;
-    const std::int64_t prefetch_end = is_scattered(run) ? run.end - tuning::prefetch_distance : 0;
+    const auto fetch_place = [&](std::size_t place) __attribute__((always_inline)) {
+      prefetch(rows, place * sizeof(Ordinal));
+      prefetch(cargo, place * size);
+    };
+    auto row = std::upper_bound(a.row_map, a.row_map + a.num_rows, k) - a.row_map - 1;
+    Ordinal previous = k > a.row_map[row] ? a.entries[k - 1] : -1;
     bool ascending = true;
-    for (std::int64_t k = run.begin; k < run.end; ++row, previous = -1) {
-      for (const auto end = std::min<std::int64_t>(a.row_map[row + 1], run.end); k < end; ++k) {
-        if (k < prefetch_end) {
-          prefetch<size>(rows, cargo,
-                         run.counters[a.entries[k + tuning::prefetch_distance] - run.low]);
-        }
+    for (; k < last; ++row, previous = -1) {
+      for (const auto end = std::min<std::int64_t>(a.row_map[row + 1], last); k < end; ++k) {
         const Ordinal column = a.entries[k];
         const std::size_t place = run.counters[column - run.low]++;
         ascending &= column > std::exchange(previous, column);
-        prefetch<size>(rows, cargo, std::min<std::size_t>(place + tuning::onward_entries, a.nnz));
+        if constexpr (looks_ahead) {
+          fetch_place(run.counters[a.entries[k + tuning::prefetch_distance] - run.low]);
+        } else {
+          fetch_place(place + tuning::onward_entries);
+          prefetch(a.entries, (k + input_entries) * sizeof(Ordinal));
+          if constexpr (!positions) prefetch(values, (k + input_entries) * size);
+        }
         rows[place] = Ordinal(row);
         if constexpr (positions) {
           reinterpret_cast<Offset*>(cargo)[place] = Offset(k);
@@ -241,7 +256,7 @@ class CountingSort {
         }
       }
     }
-    shared.ascending = ascending;
+    return ascending;
   }
 
   /// In the result, repeats are neighbours.
