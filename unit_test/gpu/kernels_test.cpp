@@ -84,6 +84,31 @@ TEST(GpuKernels, CutLongRowsIntoPieces) {
                     make.uniform(40, 1 << 24, 2000, 4000));
 }
 
+TEST(GpuKernels, PackTheShortPartsOfCutRows) {
+  Generator make(11);
+  const HostMatrix tall = make.uniform(1500, 40000, 0, 24);
+  // Strips take many rounds where all segments meet, as on the diagonal of AᵀA. A few segments are
+  // too long for one turn's strips.
+  HostMatrix with_shared_column = zeros(0, tall.num_cols + 1);
+  for (Index i = 0; i < tall.num_rows; ++i) {
+    Row row = make.row(i % 300 == 0 ? 2500 : i % 25, 1, tall.num_cols);
+    row.insert(row.begin(), {0, make.value()});
+    with_shared_column.append(row);
+  }
+  const HostMatrix a = make.uniform(6, 1500, 1300, 1500);
+  expect_right_with("spgemm::fill_packed", a, tall);
+  expect_right_with("spgemm::fill_packed", a, with_shared_column);
+  // Rows that are slow but whole, with a narrow map; and slots that pass 65,536.
+  expect_right_with("spgemm::fill_packed", a, make.uniform(1500, 200, 0, 9));
+  expect_right_with("spgemm::fill_packed", ones(1, 2500), make.uniform(2500, 1 << 22, 25, 35));
+
+  const HostMatrix left = make.with_fractions(a);
+  const HostMatrix right = make.with_fractions(with_shared_column);
+  const HostMatrix first = multiply_simulated(left, right, {});
+  EXPECT_TRUE(matches(multiply_simulated(left, right, {.planned = true}), first));
+  EXPECT_TRUE(matches(multiply_simulated(left, right, {.budget = 0}), first));
+}
+
 TEST(GpuKernels, MapAFewSlotsThatNeedSeveralWindows) {
   Generator make(5);
   const HostMatrix b = make.widened(make.uniform(90, 250, 80, 120), (Index(1) << 31) - 1);

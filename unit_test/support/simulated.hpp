@@ -52,7 +52,10 @@ class weft::detail::Team<weft::test::Simulated> {
   static void barrier() { test::meet_team(); }
   static void hand_over() { test::meet_team(); }
   static void sync() { test::meet_warp({}); }
-  static void scratch_or(std::uint32_t* word, std::uint32_t bits) { *word |= bits; }
+  static std::uint32_t scratch_or(std::uint32_t* word, std::uint32_t bits) {
+    return std::exchange(*word, *word | bits);
+  }
+  static void scratch_max(int* word, int value) { *word = std::max(*word, value); }
   static int scratch_fetch_add(int* word, int term) { return (*word += term) - term; }
 
   static Mask ballot(bool vote) {

@@ -180,6 +180,17 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_key(const Team& team, bool active, int
   }
 }
 
+/// The lanes, a power of two, that read each row of a pattern together, so that each takes fewer
+/// than `entries_per_lane` of an average one. The pattern has rows.
+template <class Space, class Pattern>
+int lanes_per_row(const Pattern& pattern, int entries_per_lane) {
+  int lanes = 1;
+  while (lanes < Team<Space>::width && lanes * entries_per_lane <= pattern.nnz / pattern.num_rows) {
+    lanes *= 2;
+  }
+  return lanes;
+}
+
 /// A launch of full teams for `threads` units of work that a loop strides over: no more teams than
 /// the device holds at once, which bounds the atomics with which they end.
 template <class Space>

@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
+#include <utility>
 
 #ifdef __CUDA_ARCH__
 #define WEFT_UNROLL _Pragma("unroll")
@@ -124,8 +125,14 @@ class Team {
   }
 
   /// Kokkos's atomics go through generic addresses, which hides that the word is in scratch.
-  __device__ __forceinline__ void scratch_or(std::uint32_t* word, std::uint32_t bits) const {
-    atomicOr(word, bits);
+  /// Those that return a word return its past.
+
+  __device__ __forceinline__ std::uint32_t scratch_or(std::uint32_t* word,
+                                                      std::uint32_t bits) const {
+    return atomicOr(word, bits);
+  }
+  __device__ __forceinline__ void scratch_max(int* word, int value) const {
+    atomicMax(word, value);
   }
   __device__ __forceinline__ int scratch_fetch_add(int* word, int term) const {
     return atomicAdd(word, term);
@@ -152,8 +159,11 @@ class Team {
   int shuffle_up(int value, int /*distance*/) const {
     return value;
   }
-  void scratch_or(std::uint32_t* word, std::uint32_t bits) const {
-    *word |= bits;
+  std::uint32_t scratch_or(std::uint32_t* word, std::uint32_t bits) const {
+    return std::exchange(*word, *word | bits);
+  }
+  void scratch_max(int* word, int value) const {
+    *word = std::max(*word, value);
   }
   int scratch_fetch_add(int* word, int term) const {
     return (*word += term) - term;

@@ -17,6 +17,21 @@ class MemoryLedger {
     void (*release)(const char* label, void* data, std::size_t bytes);
   };
 
+  /// While it lives, the ledger holds at most `bytes` more than it did.
+  class Ration {
+   public:
+    Ration(MemoryLedger& ledger, std::size_t bytes) : ledger_(ledger), budget_(ledger.budget_) {
+      if (bytes < ledger.available()) ledger.budget_ = ledger.held_ + bytes;
+    }
+    Ration(const Ration&) = delete;
+    Ration& operator=(const Ration&) = delete;
+    ~Ration() { ledger_.budget_ = budget_; }
+
+   private:
+    MemoryLedger& ledger_;
+    std::size_t budget_;
+  };
+
   MemoryLedger(Source source, std::size_t budget) : source_(source), budget_(budget) {}
   MemoryLedger(const MemoryLedger&) = delete;
   MemoryLedger& operator=(const MemoryLedger&) = delete;

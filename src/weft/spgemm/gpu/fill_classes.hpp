@@ -52,6 +52,13 @@ KOKKOS_FORCEINLINE_FUNCTION void each_row_of_block(const Team& team, std::int64_
   }
 }
 
+/// What the classes' totals leave out of the rows that only teams can fill.
+struct TeamTotals {
+  std::int64_t whole_steps = 0;
+  std::int64_t cut_segments = 0;
+  std::int64_t cut_products = 0;
+};
+
 template <class Offset>
 struct ClassifyForFill {
   static constexpr int resident_teams = 6;
@@ -65,14 +72,14 @@ struct ClassifyForFill {
   Offset* counts;
   std::int64_t* block_sums;
   std::int64_t* nnz;
-  std::int64_t* team_steps;  // Of the rows that only teams can fill, with each piece's segments.
+  TeamTotals* team_totals;
   Classes* classes;
 
   template <class Team>
   KOKKOS_INLINE_FUNCTION void operator()(const Team& team) const {
     const Tally<Team> tally(team);
     std::int64_t sum = 0;
-    std::int64_t steps = 0;
+    TeamTotals own;
     each_row_of_block(team, num_rows, 1, [&](std::int64_t row, std::int64_t end) {
       int row_class = no_class;
       std::int64_t size = 0;
@@ -85,10 +92,12 @@ struct ClassifyForFill {
         if (map_class != no_class) size = counts[map_owner(row, map_class)];
         if (map_class >= no_class) counts[row] = Offset(size);
         sum += size;
-        const std::int64_t whole_steps = segments + int(work) / Team::width;
+        const std::int64_t row_segments = segments;
         if (size != 0 && map_class != by_expansion) row_class = classify(size, segments, work);
-        if (row_class >= in_team && row_class != no_class) {
-          steps += whole_steps + (row_class >= in_pieces ? segments : 0);
+        if (row_class == in_team) own.whole_steps += segments + int(work) / Team::width;
+        if (row_class > in_team && row_class != no_class) {
+          own.cut_segments += row_segments;
+          own.cut_products += products[row];
         }
       }
       if (bundle_rows != nullptr) bundle(team, row, row_class, size);
@@ -96,7 +105,9 @@ struct ClassifyForFill {
       tally.add(row_class, int(size), segments, work);
     });
     tally.publish(*classes);
-    team_add(team, team_steps, steps);
+    team_add(team, &team_totals->whole_steps, own.whole_steps);
+    team_add(team, &team_totals->cut_segments, own.cut_segments);
+    team_add(team, &team_totals->cut_products, own.cut_products);
     sum = team_reduce(team, sum, Sum());
     if (thread_of(team) == 0) {
       block_sums[team.rank()] = sum;

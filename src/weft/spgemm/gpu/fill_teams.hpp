@@ -22,6 +22,56 @@ KOKKOS_INLINE_FUNCTION constexpr int strip_table_bytes(int threads, int scalar_b
   return threads * round_up(int(sizeof(Strip<Offset>)) + scalar_bytes, 16);
 }
 
+/// A team's slots, in the scratch after its warps' tables.
+template <class Job>
+struct PieceSums {
+  using Scalar = typename Job::Scalar;
+  using Ordinal = typename Job::ordinal_type;
+
+  Scalar* values;
+  Ordinal* columns;
+
+  KOKKOS_FORCEINLINE_FUNCTION static int table_bytes(int threads) {
+    return strip_table_bytes<typename Job::offset_type>(threads, sizeof(Scalar));
+  }
+  /// The columns that follow one-byte sums must still be aligned.
+  KOKKOS_FORCEINLINE_FUNCTION static int padded(int slots) {
+    return round_up(slots, Job::value_bytes % 2 == 0 ? 4 : 8);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION static int scratch_bytes(int threads, int slots) {
+    return table_bytes(threads) + padded(slots) * Job::slot_bytes;
+  }
+
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION PieceSums(const Team& team, int slots)
+      : values(scratch_at<Scalar>(team, table_bytes(threads_of(team)))),
+        columns(scratch_at<Ordinal>(
+            team, table_bytes(threads_of(team)) + padded(slots) * Job::value_bytes)) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION void add(unsigned slot, [[maybe_unused]] const Scalar& value,
+                                       [[maybe_unused]] Ordinal column) const {
+    if constexpr (Job::writes_values) values[slot] += value;
+    if constexpr (Job::writes_columns) columns[slot] = column;
+  }
+};
+
+/// Counts a team's turns, each of which starts with a barrier. The one before turn 0 also covers
+/// the clearing of the sums, and the one after the last their writing.
+template <class Team>
+class Turns {
+ public:
+  KOKKOS_FORCEINLINE_FUNCTION explicit Turns(const Team& team) : team_(team) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION void wait_for(int turn) {
+    WEFT_KEEP_ROLLED
+    for (; turn_ < turn; ++turn_) team_.hand_over();
+  }
+
+ private:
+  const Team& team_;
+  int turn_ = -1;
+};
+
 template <class Job>
 struct FillInTeams {
   using Scalar = typename Job::Scalar;
@@ -51,21 +101,20 @@ struct FillInTeams {
   template <class Team>
   KOKKOS_INLINE_FUNCTION void operator()(const Team& team) const {
     const TeamTask<Offset> task = tasks[team.rank()];
-    const int sums_offset = strip_table_bytes<Offset>(threads_of(team), sizeof(Scalar));
-    auto* sums = scratch_at<Scalar>(team, sums_offset);
-    auto* columns = scratch_at<Ordinal>(team, sums_offset + round_up(slots, 4) * Job::value_bytes);
+    const PieceSums<Job> sums(team, slots);
     with_slots(job.map + task.map_offset, task.wide,
-               [&](const auto* map) { add(team, task, map, sums, columns); });
-    job.write(sums, columns, task.c_begin, thread_of(team), task.slots, threads_of(team));
+               [&](const auto* map) { add(team, task, map, sums); });
+    job.write(sums.values, sums.columns, task.c_begin, thread_of(team), task.slots,
+              threads_of(team));
   }
 
   template <class Team, class Slot>
   KOKKOS_FORCEINLINE_FUNCTION void add(const Team& team, const TeamTask<Offset>& task,
-                                       const Slot* map, Scalar* sums, Ordinal* columns) const {
+                                       const Slot* map, const PieceSums<Job>& sums) const {
     constexpr int depth = lesser(tuning::team_depth, Team::width);
     const int threads = threads_of(team);
     const int lane = team.lane();
-    const int turns = divide_up(task.strips, depth);
+    const int turn_count = divide_up(task.strips, depth);
 
     // Each lane fetches one strip for its warp's table, a table ahead; and its entry of A, two.
     int strip = (lane / depth * team.warps() + team.warp()) * depth + lane % depth;
@@ -83,14 +132,14 @@ struct FillInTeams {
       }
     };
     fetch();
-    job.clear(sums, thread_of(team), task.slots, threads);
+    job.clear(sums.values, thread_of(team), task.slots, threads);
 
-    // The barrier before turn 0 also covers the clearing, and the one after the last the writing.
     auto* table = scratch_at<ScaledStrip>(team, 0) + team.warp() * Team::width;
-    int turn = -1;
+    Turns<Team> turns(team);
     int used = Team::width;
     WEFT_KEEP_ROLLED
-    for (int own_turn = team.warp(); own_turn < turns; own_turn += team.warps(), used += depth) {
+    for (int own_turn = team.warp(); own_turn < turn_count;
+         own_turn += team.warps(), used += depth) {
       if (used == Team::width) {
         store_whole(table + lane, fetched);
         team.sync();
@@ -99,16 +148,13 @@ struct FillInTeams {
       }
       Turn<depth> loaded = load<depth>(team, table + used, map);
       // The loads have until the turn before this warp's, in which it gets all else ready.
-      WEFT_KEEP_ROLLED
-      for (; turn < own_turn - 1; ++turn) team.hand_over();
+      turns.wait_for(own_turn - 1);
       prepare(loaded, table + used, task.first_slot);
-      if (turn < own_turn) team.hand_over();
-      apply(team, loaded, sums, columns);
-      team.hand_over();
-      turn = own_turn + 1;
+      turns.wait_for(own_turn);
+      apply(team, loaded, sums);
+      turns.wait_for(own_turn + 1);
     }
-    WEFT_KEEP_ROLLED
-    for (; turn < turns; ++turn) team.hand_over();
+    turns.wait_for(turn_count);
   }
 
   template <int depth, class Team, class Slot>
@@ -141,13 +187,10 @@ struct FillInTeams {
 
   template <class Team, int depth>
   KOKKOS_FORCEINLINE_FUNCTION static void apply(const Team& team, const Turn<depth>& turn,
-                                                Scalar* sums, Ordinal* columns) {
+                                                const PieceSums<Job>& sums) {
     WEFT_UNROLL
     for (int p = 0; p < depth; ++p) {
-      if ((turn.present >> p & 1) != 0) {
-        if constexpr (Job::writes_values) sums[turn.slot[p]] += turn.value[p];
-        if constexpr (Job::writes_columns) columns[turn.slot[p]] = turn.column[p];
-      }
+      if ((turn.present >> p & 1) != 0) sums.add(turn.slot[p], turn.value[p], turn.column[p]);
       team.sync();
     }
   }
@@ -156,13 +199,9 @@ struct FillInTeams {
 template <class Space, class Job, class Offset>
 void fill_in_teams(const Space& exec, const Job& job, const TeamLaunch& launch,
                    const TeamTask<Offset>* tasks, const StripList<Offset>& list) {
-  // The columns that follow one-byte sums must still be aligned.
-  const int slots = round_up(launch.slots, Job::value_bytes % 2 == 0 ? 1 : 8);
-  const int bytes =
-      strip_table_bytes<Offset>(launch.warps * Team<Space>::width, sizeof(typename Job::Scalar)) +
-      round_up(slots, 4) * Job::slot_bytes;
+  const int bytes = PieceSums<Job>::scratch_bytes(launch.warps * Team<Space>::width, launch.slots);
   Team<Space>::launch(exec, "weft::spgemm::fill_teams", {launch.task_count, launch.warps, bytes},
-                      FillInTeams<Job>{job, tasks + launch.first_task, list, slots});
+                      FillInTeams<Job>{job, tasks + launch.first_task, list, launch.slots});
 }
 
 }  // namespace weft::detail::gpu

@@ -19,7 +19,7 @@ struct Counters {
   Findings findings;
   std::int64_t map_bytes = 0;
   std::int64_t nnz = 0;
-  std::int64_t team_steps = 0;
+  TeamTotals team_totals;
   Classes map_classes;
   Classes fill_classes;
   PieceCursors piece_cursors;
@@ -37,7 +37,7 @@ class MapBuilder {
   MapBuilder(const Space& exec, Sizes sizes, Arena& arena, Plan<Space, Offset, Ordinal>& plan)
       : exec_(exec), sizes_(sizes), arena_(arena), plan_(plan) {
     const int room =
-        Lanes::scratch_limit(exec) -
+        Lanes::scratch_limit(exec) - rival_bytes(tuning::team_warps) -
         strip_table_bytes<Offset>(std::min(Lanes::max_warps, tuning::team_warps) * Lanes::width,
                                   sizes.scalar_bytes);
     piece_slots_ = room / sizes.slot_bytes / landmark_spacing * landmark_spacing;
@@ -74,8 +74,8 @@ class MapBuilder {
 
   void start_survey(const Pattern& a, const Pattern& b) {
     const std::int64_t rows = a.num_rows;
-    const int a_lanes = lanes_per_row<Space>(a);
-    const int b_lanes = lanes_per_row<Space>(b);
+    const int a_lanes = lanes_per_row<Space>(a, tuning::entries_per_lane);
+    const int b_lanes = lanes_per_row<Space>(b, tuning::entries_per_lane);
     const std::int64_t most_long_rows = a.nnz / (a_lanes * tuning::long_row_steps);
     per_row_ = striding_shape(exec_, rows, Tally<Lanes>::scratch_bytes);
     arena_.reserve(Arena::bytes_for<Counters>(1) + Arena::bytes_for<std::int64_t>(per_row_.teams) +
@@ -199,7 +199,7 @@ class MapBuilder {
         exec_, "weft::spgemm::classify_fill", per_row_,
         ClassifyForFill<Offset>{a.row_map, a.num_rows, measures_.products, limits_, row_classes_,
                                 plan_.bundle_rows, job_.counts, block_sums_, &counters_->nnz,
-                                &counters_->team_steps, &counters_->fill_classes});
+                                &counters_->team_totals, &counters_->fill_classes});
     totals_ = read_back(exec_, counters_);
     Result<Offset, Ordinal>::check_fits(totals_.nnz);
     Lanes::launch(exec_, "weft::spgemm::offsets", per_row_,
@@ -210,8 +210,13 @@ class MapBuilder {
     const Classes& classes = totals_.fill_classes;
     const std::int64_t rows = job_.operands.a.num_rows;
     const bool blocks = plan_.b_likeness != nullptr;
+    ClassTotals cut = classes.totals[in_pieces];
+    cut += classes.totals[in_first_pieces];
+    const std::int64_t parts = cut.segments + totals_.team_totals.cut_segments;
+    const bool packs = suits_packing(cut, parts);
     const auto [team_launches, highest] =
-        choose_teams(classes, {Lanes::width, Lanes::max_warps, exec_.concurrency(), blocks});
+        choose_teams(classes, packs ? in_team : in_first_pieces,
+                     {Lanes::width, Lanes::max_warps, exec_.concurrency(), blocks});
     plan_.team_launches = team_launches;
     const bool scattered = totals_.findings.far_entries * 2 > job_.operands.a.nnz;
     auto& launches = plan_.group_launches;
@@ -229,39 +234,70 @@ class MapBuilder {
     if (!unlisted || classes.start(highest) != 0) {
       list_rows(exec_, row_classes_, rows, &counters_->fill_classes, list_);
     }
-    if (!team_launches.empty()) list_team_tasks(highest);
-  }
-
-  void list_team_tasks(int highest_group_class) {
-    const Classes& classes = totals_.fill_classes;
-    ClassTotals cut = classes.totals[in_pieces];
-    cut += classes.totals[in_first_pieces];
-    std::int64_t most_strips = totals_.team_steps;
-    for (int c = highest_group_class + 1; c < in_team; ++c) {
+    job_.rows = list_ + cut.rows;
+    if (packs) pack_pieces(cut, parts);
+    if (team_launches.empty()) return;
+    std::int64_t most_strips = totals_.team_totals.whole_steps;
+    if (!packs) most_strips += parts + totals_.team_totals.cut_products / Lanes::width;
+    for (int c = highest + 1; c < in_team; ++c) {
       most_strips += classes.totals[c].segments + classes.totals[c].work / Lanes::width;
     }
-    const std::int64_t task_count = cut.work + classes.start(highest_group_class) - cut.rows;
-    arena_.reserve(
-        Arena::bytes_for<Piece<Ordinal>>(cut.work) + Arena::bytes_for<int>(cut.segments) +
-        Arena::bytes_for<TeamTask<Offset>>(task_count) +
-        Arena::bytes_for<Strip<Offset>>(most_strips) + Arena::bytes_for<Offset>(most_strips));
-    auto* pieces = arena_.take<Piece<Ordinal>>(cut.work);
-    int* cuts = arena_.take<int>(cut.segments);
-    auto* tasks = arena_.take<TeamTask<Offset>>(task_count);
+    list_team_tasks(packs ? ClassTotals() : cut, classes.start(highest) - cut.rows, most_strips);
+  }
 
+  /// Packing gains throughput and loses latency, so there must be pieces enough to fill the device.
+  bool suits_packing(const ClassTotals& cut, std::int64_t parts) const {
+    const TeamTotals& totals = totals_.team_totals;
+    return totals.cut_products < parts * tuning::short_part &&
+           totals.cut_products < totals.cut_segments * tuning::packed_segment &&
+           cut.work * tuning::team_warps * Lanes::width >= exec_.concurrency();
+  }
+
+  /// Lists the pieces and takes room for their cuts, in one block with `more_bytes`.
+  std::pair<const Piece<Ordinal>*, int*> list_pieces(const ClassTotals& cut,
+                                                     std::size_t more_bytes) {
+    arena_.reserve(Arena::bytes_for<Piece<Ordinal>>(cut.work) +
+                   Arena::bytes_for<int>(cut.segments) + more_bytes);
+    auto* pieces = arena_.take<Piece<Ordinal>>(cut.work);
+    if (cut.rows != 0) {
+      Kokkos::parallel_for("weft::spgemm::list_pieces", indices(exec_, cut.rows),
+                           ListPieces<Offset, Ordinal>{list_, job_.operands.a.row_map, job_.counts,
+                                                       measures_.products, limits_,
+                                                       totals_.fill_classes.totals[in_first_pieces],
+                                                       &counters_->piece_cursors, pieces});
+    }
+    return {pieces, arena_.take<int>(cut.segments)};
+  }
+
+  void pack_pieces(const ClassTotals& cut, std::int64_t parts) {
+    const TeamTotals& totals = totals_.team_totals;
+    const auto [pieces, cuts] =
+        list_pieces(cut, Arena::bytes_for<MappedSegment<Offset>>(totals.cut_segments));
+    const auto per_turn = std::clamp<std::int64_t>(
+        std::int64_t(tuning::packed_share * tuning::packed_depth * Lanes::width * double(parts) /
+                     double(totals.cut_products)),
+        1, Lanes::width);
+    plan_.packed = {cut.work,
+                    pieces,
+                    cuts,
+                    arena_.take<MappedSegment<Offset>>(totals.cut_segments),
+                    int(cut.largest_size),
+                    int(per_turn)};
+    Lanes::launch(exec_, "weft::spgemm::list_parts", {cut.work, Lanes::max_warps, collective_bytes},
+                  ListParts<Offset, Ordinal>{job_, plan_.packed});
+  }
+
+  void list_team_tasks(const ClassTotals& cut, std::int64_t whole_rows, std::int64_t most_strips) {
+    const std::int64_t task_count = cut.work + whole_rows;
+    const auto [pieces, cuts] = list_pieces(cut, Arena::bytes_for<TeamTask<Offset>>(task_count) +
+                                                     Arena::bytes_for<Strip<Offset>>(most_strips) +
+                                                     Arena::bytes_for<Offset>(most_strips));
+    auto* tasks = arena_.take<TeamTask<Offset>>(task_count);
     plan_.strips = {arena_.take<Strip<Offset>>(most_strips), arena_.take<Offset>(most_strips)};
     plan_.team_tasks = tasks;
 
-    if (cut.rows != 0) {
-      Kokkos::parallel_for(
-          "weft::spgemm::list_pieces", indices(exec_, cut.rows),
-          ListPieces<Offset, Ordinal>{list_, job_.operands.a.row_map, job_.counts,
-                                      measures_.products, limits_, classes.totals[in_first_pieces],
-                                      &counters_->piece_cursors, pieces});
-      Lanes::launch(exec_, "weft::spgemm::find_cuts", {cut.work, half_team, 0},
-                    FindCuts<Offset, Ordinal>{job_, pieces, cuts});
-    }
-    job_.rows = list_ + cut.rows;
+    Lanes::launch(exec_, "weft::spgemm::find_cuts", {cut.work, half_team, 0},
+                  FindCuts<Offset, Ordinal>{job_, pieces, cuts});
     const int warps = std::min(Lanes::max_warps, tuning::listing_warps);
     Lanes::launch(
         exec_, "weft::spgemm::list_strips",

@@ -16,12 +16,15 @@ struct Piece {
   int slots;
   /// Where the cuts at the piece's right edge start; those at its left edge end there.
   std::int64_t cuts;
+  /// How many segments the cut rows before this one have.
+  std::int64_t segments;
 };
 
 struct PieceCursors {
   std::int64_t first_pieces = 0;
   std::int64_t other_pieces = 0;
   std::int64_t cuts = 0;
+  std::int64_t segments = 0;
   std::int64_t strips = 0;
 };
 
@@ -47,9 +50,10 @@ struct ListPieces {
             ? Kokkos::atomic_fetch_add(&cursors->first_pieces, parts)
             : first_class.work + Kokkos::atomic_fetch_add(&cursors->other_pieces, parts);
     const std::int64_t cuts = Kokkos::atomic_fetch_add(&cursors->cuts, segments * (parts - 1));
+    const std::int64_t before = Kokkos::atomic_fetch_add(&cursors->segments, segments);
     for (std::int64_t p = 0; p < parts; ++p) {
       pieces[first + p] = {row, Ordinal(p * slots), int(lesser(slots, count - p * slots)),
-                           cuts + p * segments};
+                           cuts + p * segments, before};
     }
   }
 };

@@ -4,7 +4,7 @@
 #include <weft/spgemm/gpu/fill_blocks.hpp>
 #include <weft/spgemm/gpu/fill_expanded.hpp>
 #include <weft/spgemm/gpu/fill_groups.hpp>
-#include <weft/spgemm/gpu/fill_teams.hpp>
+#include <weft/spgemm/gpu/fill_packed.hpp>
 
 #include <optional>
 #include <vector>
@@ -27,6 +27,7 @@ struct Plan {
   std::uint8_t* bundle_rows = nullptr;
   const std::uint8_t* map = nullptr;
   const std::int64_t* map_offsets = nullptr;
+  PackedPieces<Offset, Ordinal> packed;
   std::vector<TeamLaunch> team_launches;
   const TeamTask<Offset>* team_tasks = nullptr;
   StripList<Offset> strips;
@@ -43,6 +44,7 @@ struct Plan {
   void fill(const Space& exec, Job job) const {
     job.map = map;
     job.map_offsets = map_offsets;
+    fill_packed(exec, job, packed);
     for (const auto& launch : team_launches) fill_in_teams(exec, job, launch, team_tasks, strips);
     for (const auto& launch : group_launches) {
       if (b_likeness != nullptr) {

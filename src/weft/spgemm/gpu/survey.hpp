@@ -25,17 +25,6 @@ struct Findings {
   }
 };
 
-/// The lanes, a power of two, that read each row of a pattern together.
-template <class Space, class Pattern>
-int lanes_per_row(const Pattern& pattern) {
-  int lanes = 1;
-  while (lanes < Team<Space>::width &&
-         lanes * tuning::entries_per_lane <= pattern.nnz / pattern.num_rows) {
-    lanes *= 2;
-  }
-  return lanes;
-}
-
 /// The whole warp calls visit(row, place in the row's group) until teams from `first_team` on have
 /// covered all rows. At the end, some groups get a row that does not exist.
 template <class Team, class Visit>

@@ -20,12 +20,13 @@ struct TeamChoice {
   int highest_group_class = -1;  ///< Teams take all classes above it.
 };
 
-inline TeamChoice choose_teams(const Classes& classes, const TeamSetting& setting) {
+/// Launches for the classes from `highest` down.
+inline TeamChoice choose_teams(const Classes& classes, int highest, const TeamSetting& setting) {
   TeamChoice choice;
   auto& launches = choice.launches;
   const int team_warps = std::min(setting.max_warps, tuning::team_warps);
   std::int64_t tasks = 0;
-  for (int c = in_first_pieces; c >= in_group; --c) {
+  for (int c = highest; c >= in_group; --c) {
     const ClassTotals& totals = classes.totals[c];
     if (totals.rows == 0) continue;
     const int warps = c >= in_team ? team_warps : 1;

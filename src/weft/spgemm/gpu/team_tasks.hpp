@@ -43,8 +43,8 @@ struct ListStrips {
     const int thread = thread_of(team);
     const int threads = threads_of(team);
     const bool whole = team.rank() >= piece_count;
-    Piece<Ordinal> piece =
-        whole ? Piece<Ordinal>{job.rows[team.rank() - piece_count], 0, 0, 0} : pieces[team.rank()];
+    Piece<Ordinal> piece = whole ? Piece<Ordinal>{job.rows[team.rank() - piece_count], 0, 0, 0, 0}
+                                 : pieces[team.rank()];
     const Offset a_begin = job.operands.a.row_map[piece.row];
     const int segments = int(job.operands.a.row_map[piece.row + 1] - a_begin);
     const Offset c_begin = job.counts[piece.row];

@@ -86,6 +86,17 @@ inline constexpr int team_depth = 8;
 /// A team has few warps because only one adds at a time, and few slots so that many teams fit.
 inline constexpr int team_warps = 4;
 inline constexpr int piece_slots = 2560;
+/// Pieces that get fewer products than this from an average segment have theirs packed, since a
+/// strip for each segment would leave most lanes idle.
+inline constexpr int short_part = 7;
+/// Not if the segments are this long on average: their products tend to crowd into a few parts.
+inline constexpr int packed_segment = 48;
+/// The strips of such a turn, and how full they are meant to be: longer parts need the rest.
+inline constexpr int packed_depth = 6;
+inline constexpr double packed_share = 0.85;
+/// The bitmap in which a warp finds the products that may meet. Slots that share a bit cost a
+/// check.
+inline constexpr int rival_words = 64;
 /// Most tasks have only a few dozen segments to list.
 inline constexpr int listing_warps = 2;
 /// A slow row is cut until a piece's share of its strips is one for this many segments. Products
