@@ -28,6 +28,12 @@ TEST(SimulatedTranspose, EveryShapeOfMatrixIsTransposed) {
     if (too_long || task.name.ends_with("mesh") || task.name == "crowded columns") {
       EXPECT_EQ(Simulated::launched.contains("weft::radix_move"), too_long) << task.name;
     }
+    if (task.name == "mesh" || task.name == "undirected graph" ||
+        task.name == "all but symmetric") {
+      EXPECT_TRUE(Simulated::launched.contains("weft::transpose::mirror")) << task.name;
+      EXPECT_EQ(Simulated::launched.contains("weft::transpose::deal"),
+                task.name == "all but symmetric");
+    }
   }
 }
 
@@ -39,10 +45,38 @@ TEST(SimulatedTranspose, ComplexValuesMoveWhole) {
   }
 }
 
+TEST(SimulatedTranspose, AScatteredMatrixIsDealtTwice) {
+  Generator make(4);
+  const HostMatrix a = make.uniform(3000, 1 << 20, 0, 12);
+  for (const HostMatrix& variant : {a, make.with_repeats(a, 1)}) {
+    EXPECT_TRUE(simulates({"", {}, {variant}}));
+    EXPECT_TRUE(Simulated::launched.contains("weft::transpose::deal_narrow"));
+  }
+
+  // A long column shows only when the narrow bins are counted.
+  HostMatrix with_hub = zeros(0, a.num_cols);
+  for (int i = 0; i < 5000; ++i) {
+    Row row = make.row(5, 1, a.num_cols - 1);
+    row.insert(row.begin(), {0, make.value()});
+    with_hub.append(row);
+  }
+  EXPECT_TRUE(simulates({"", {}, {with_hub}}));
+  EXPECT_TRUE(Simulated::launched.contains("weft::transpose::count_narrow"));
+  EXPECT_TRUE(Simulated::launched.contains("weft::radix_move"));
+}
+
+TEST(SimulatedTranspose, LongColumnsAreSplitByRow) {
+  Generator make(5);
+  for (const HostMatrix& a : {make.uniform(3000, 37, 0, 20), make.banded(400, 410, 60, 70)}) {
+    EXPECT_TRUE(simulates({"", {}, {a}}));
+    EXPECT_FALSE(Simulated::launched.contains("weft::radix_move"));
+  }
+}
+
 TEST(SimulatedTranspose, BinsThatShareASlotAreKeptApart) {
-  HostMatrix a = zeros(0, 1 << 20);
+  HostMatrix a = zeros(0, 1 << 21);
   Row row;
-  for (int bin = 0; bin < 1 << 10 && row.size() < 6; ++bin) {
+  for (int bin = 0; bin < 1 << 11 && row.size() < 6; ++bin) {
     if (Bins<int, int>::slot_of(bin) != 0) continue;
     row.push_back({Index(bin) << 10, 1.0 + bin});
     row.push_back({(Index(bin) << 10) + 1, 2.0 + bin});
@@ -54,15 +88,19 @@ TEST(SimulatedTranspose, BinsThatShareASlotAreKeptApart) {
 }
 
 TEST(SimulatedTranspose, MalformedInputIsRefused) {
-  const HostMatrix valid = Generator(3).banded(900, 900, 2);
-  for (const Index fault : {-7, 1 << 30}) {
-    for (const auto array : {&HostMatrix::row_map, &HostMatrix::entries}) {
-      for (const int place : {0, 450, 900}) {
-        HostMatrix a = valid;
-        (a.*array)[place] = fault;
-        EXPECT_TRUE(throws(ErrorCode::malformed_matrix, {"A is not valid"}, [&] {
-          static_cast<void>(simulates({"", {}, {a}}));
-        }));
+  // One for each method: mirrors, bins and the radix sort.
+  for (const HostMatrix& valid :
+       {Generator(3).banded(900, 900, 2), Generator(3).banded(900, 901, 2),
+        Generator(3).uniform(900, 1 << 20, 3, 5)}) {
+    for (const Index fault : {-7, 1 << 30}) {
+      for (const auto array : {&HostMatrix::row_map, &HostMatrix::entries}) {
+        for (const int place : {0, 450, 900}) {
+          HostMatrix a = valid;
+          (a.*array)[place] = fault;
+          EXPECT_TRUE(throws(ErrorCode::malformed_matrix, {"A is not valid"}, [&] {
+            static_cast<void>(simulates({"", {}, {a}}));
+          }));
+        }
       }
     }
   }

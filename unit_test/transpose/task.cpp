@@ -20,6 +20,17 @@ HostMatrix canonical(const HostMatrix& a) {
   return product(a, identity(a.num_cols));
 }
 
+/// Each row has the entries of both.
+HostMatrix joined(const HostMatrix& a, const HostMatrix& b) {
+  HostMatrix result = zeros(0, a.num_cols);
+  for (Index i = 0; i < a.num_rows; ++i) {
+    Row row = a.row(i);
+    for (const Entry& entry : b.row(i)) row.push_back(entry);
+    result.append(row);
+  }
+  return result;
+}
+
 HostMatrix jacobi_matrix(const HostMatrix& a, Value omega) {
   const HostMatrix merged = canonical(a);
   HostMatrix result = zeros(0, a.num_cols);
@@ -106,6 +117,17 @@ const std::vector<Task>& transpositions() {
     };
     const HostMatrix mesh = random.stencil(12, 12, 12, true);
     add("mesh", mesh);
+    const HostMatrix graph = random.power_law(1500, 1500, 300);
+    const HostMatrix both_ways =
+        random.with_new_values(canonical(joined(graph, transposed(graph))));
+    add("undirected graph", both_ways);
+    add("undirected graph, with repeats", random.with_repeats(both_ways, 1));
+    add("undirected graph among empty rows",
+        canonical(joined(stacked(from_rows(9000, {{{8999, 1.0}}}), zeros(8999, 9000)),
+                         stacked(zeros(8999, 9000), from_rows(9000, {{{0, 2.0}}})))));
+    // Too little amiss for a sample to notice.
+    add("all but symmetric",
+        canonical(joined(mesh, stacked(zeros(1727, 1728), from_rows(1728, {{{900, 1.0}}})))));
     add("unsorted mesh", random.shuffled(mesh));
     add("repeats", random.shuffled(random.with_repeats(random.banded(900, 700, 4), 5)));
     add("one sorted repeat", stacked(mesh, from_rows(mesh.num_cols, {{{7, 1.0}, {7, 2.0}}})));
@@ -114,7 +136,7 @@ const std::vector<Task>& transpositions() {
     add("one long row", stacked(zeros(3, 40'000), random.uniform(1, 40'000, 35'000, 35'000)));
     add("empty rows between", stacked(stacked(ones(1, 5), zeros(9000, 5)), ones(2, 5)));
     add("crowded columns", stacked(random.banded(3000, 3000, 1), random.banded(400, 3000, 6)));
-    add("long columns", random.uniform(3000, 5, 2, 4));
+    add("long columns", random.uniform(6000, 5, 2, 4));
     HostMatrix arrow = zeros(0, 5000);
     for (Index i = 1; i < 5000; ++i) arrow.append({{0, random.value()}, {i, random.value()}});
     add("one full column", arrow);

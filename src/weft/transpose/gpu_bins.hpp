@@ -1,149 +1,204 @@
-// The kernels of a transposition by bins. A *bin* is a range of 2^bits columns, narrow enough that
-// its entries fit in scratch. Teams take tiles of the operand, to count the bins and then to deal
-// the entries out to them; a tile claims its places in a bin with one atomic. A team then sorts
-// each bin by column and row, so the order in which the atomics landed leaves no trace.
+// The kernels that deal a matrix's entries into bins. A *bin* is a range of 2^bits columns. Teams
+// take tiles of the entries, to count the bins and then to deal the entries out to them; a tile
+// claims its places in a bin with one atomic.
+//
+// Where a tile meets so many bins that its claims and stores would go one by one, the matrix is
+// *scattered*. It is dealt into a few wide bins first, and from those again.
 #pragma once
 
-#include <weft/core/collectives.hpp>
-#include <weft/transpose/target.hpp>
-#include <weft/transpose/tile_rows.hpp>
-#include <weft/transpose/tuning.hpp>
+#include <weft/transpose/gpu_tiles.hpp>
 
 namespace weft::detail::transposition {
-
-struct Findings {
-  std::int64_t fullest_bin;
-  int malformed;
-  int repeats;
-};
-
-struct alignas(16) WideCargo {
-  std::uint64_t words[2];
-};
-
-/// The cargo of the operand's entry `k`.
-template <class Cargo>
-KOKKOS_FORCEINLINE_FUNCTION Cargo cargo_of(const void* values, std::int64_t k) {
-  if constexpr (std::is_integral_v<Cargo>) {
-    if (values == nullptr) return Cargo(k);
-  }
-  return static_cast<const Cargo*>(values)[k];
-}
 
 /// An entry on its way, stored in whole memory accesses.
 template <class Cargo, class Ordinal>
 struct alignas(16) Record {
-  Cargo cargo;
+  /// Padding would not be stored, and a store with gaps is much slower.
+  using Word = std::conditional_t<sizeof(Cargo) == 4, std::uint64_t, Cargo>;
+
+  Word cargo;
   Ordinal row;
-  int column_in_bin;
+  int column;  ///< Its low 31 bits.
 };
 
+/// Turns sizes in scratch into the sums of those before, and returns the sum of all.
+template <class Team>
+KOKKOS_FORCEINLINE_FUNCTION int to_starts(const Team& team, int* sizes, int count) {
+  // An odd share spreads the threads over the banks.
+  const int share = divide_up(count, threads_of(team)) | 1;
+  const int first = thread_of(team) * share;
+  const int end = lesser(first + share, count);
+  int sum = 0;
+  for (int i = first; i < end; ++i) sum += sizes[i];
+  const Prefix<int> prefix = team_scan(team, sum);
+  sum = prefix.before;
+  for (int i = first; i < end; ++i) {
+    const int size = sizes[i];
+    sizes[i] = sum;
+    sum += size;
+  }
+  return prefix.total;
+}
+
 template <class Offset, class Ordinal>
-struct Bins {
-  static constexpr int items = tuning::entries_per_thread;
+struct Bins : Tiles<Offset, Ordinal> {
   static constexpr int slots = 1 << tuning::tally_bits;
   static constexpr int none = -1;
 
-  /// A tile's entries in each bin. Of the bins that hash to a slot, one gets it.
+  /// A tile's entries in each bin. Of the bins that hash to a slot, the highest gets it.
   struct Tally {
     Offset starts[slots];
     int bins[slots];
     int counts[slots];
   };
+  static constexpr int counting_bytes = collective_bytes + int(sizeof(Tally));
+  static constexpr int dealing_bytes = counting_bytes + tuning::staging_bytes;
 
-  TileRows<Offset, Ordinal> rows;
   int bits;
   /// For each bin: first its size, then its start, and after dealing its end.
   Offset* cursors;
-  Findings* found;
 
+  /// Neighbouring bins get neighbouring slots, so that a warp's claims go out together.
   KOKKOS_FORCEINLINE_FUNCTION static int slot_of(int bin) {
-    return int(unsigned(bin) * 0x9E3779B9U >> (32 - tuning::tally_bits));
+    const unsigned turn =
+        unsigned(bin >> tuning::tally_bits) * 0x9E3779B9U >> (32 - tuning::tally_bits);
+    return int((unsigned(bin) + turn) % slots);
+  }
+
+  /// Shares out the slots among the items' bins.
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION static Tally& open_tally(const Team& team, const int* bins) {
+    Tally& tally = *scratch_at<Tally>(team, collective_bytes);
+    for (int slot = thread_of(team); slot < slots; slot += threads_of(team)) {
+      tally.bins[slot] = none;
+      tally.counts[slot] = 0;
+    }
+    team.barrier();
+    WEFT_UNROLL
+    for (int item = 0; item < items; ++item)
+      team.scratch_max(tally.bins + slot_of(bins[item]), bins[item]);
+    team.barrier();
+    return tally;
   }
 
   template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION std::int64_t entry_of(const Team& team, int item) const {
-    return (std::int64_t(team.rank()) << rows.bits) + (team.warp() * items + item) * Team::width +
-           team.lane();
-  }
-
-  /// Advances the cursor of each item's bin. With `placing`, each item learns the place it passed.
-  template <bool placing, class Team>
-  KOKKOS_FORCEINLINE_FUNCTION void advance(const Team& team, const int* bins,
-                                           Offset* places) const {
-    Tally& tally = *scratch_at<Tally>(team, 0);
-    const auto claim = [&](int bin, Offset count) {
-      if (placing) return Kokkos::atomic_fetch_add(cursors + bin, count);
-      Kokkos::atomic_add(cursors + bin, count);
-      return Offset(0);
-    };
-    for (int slot = thread_of(team); slot < slots; slot += threads_of(team)) tally.counts[slot] = 0;
-    WEFT_UNROLL
-    for (int item = 0; item < items; ++item) {
-      if (bins[item] != none) tally.bins[slot_of(bins[item])] = bins[item];
-    }
-    team.barrier();
+  KOKKOS_FORCEINLINE_FUNCTION void count(const Team& team, const int* bins) const {
+    Tally& tally = open_tally(team, bins);
     WEFT_UNROLL
     for (int item = 0; item < items; ++item) {
       if (bins[item] == none) continue;
       const int slot = slot_of(bins[item]);
-      places[item] = tally.bins[slot] == bins[item] ? team.scratch_fetch_add(tally.counts + slot, 1)
-                                                    : claim(bins[item], 1);
+      if (tally.bins[slot] == bins[item]) {
+        team.scratch_fetch_add(tally.counts + slot, 1);
+      } else {
+        Kokkos::atomic_add(cursors + bins[item], Offset(1));
+      }
     }
     team.barrier();
     for (int slot = thread_of(team); slot < slots; slot += threads_of(team)) {
-      if (tally.counts[slot] > 0) tally.starts[slot] = claim(tally.bins[slot], tally.counts[slot]);
+      if (tally.counts[slot] > 0)
+        Kokkos::atomic_add(cursors + tally.bins[slot], Offset(tally.counts[slot]));
     }
-    if (!placing) return;
+  }
+
+  /// Stores the team's records in their bins, one by one.
+  template <class Team, class Record>
+  KOKKOS_FORCEINLINE_FUNCTION void deal(const Team& team, const Record* own, const int* bins,
+                                        Record* records) const {
+    Tally& tally = open_tally(team, bins);
+    int places[items];
+    claim(team, tally, own, bins, places, records);
     team.barrier();
     WEFT_UNROLL
     for (int item = 0; item < items; ++item) {
+      if (places[item] != none)
+        store_whole(records + tally.starts[slot_of(bins[item])] + places[item], own[item]);
+    }
+  }
+
+  /// The same in runs, after sorting them in scratch. The records' columns are whole.
+  template <class Team, class Record>
+  KOKKOS_FORCEINLINE_FUNCTION void deal_in_runs(const Team& team, const Record* own,
+                                                const int* bins, Record* records) const {
+    constexpr int window = tuning::staging_bytes / int(sizeof(Record));
+    Tally& tally = open_tally(team, bins);
+    int places[items];
+    claim(team, tally, own, bins, places, records);
+    const int total = to_starts(team, tally.counts, slots);
+    team.barrier();
+    WEFT_UNROLL
+    for (int item = 0; item < items; ++item) {
+      if (places[item] != none) places[item] += tally.counts[slot_of(bins[item])];
+    }
+    auto* staged = scratch_at<Record>(team, counting_bytes);
+    for (int first = 0; first < total; first += window) {
+      WEFT_UNROLL
+      for (int item = 0; item < items; ++item) {
+        if (unsigned(places[item] - first) < window)
+          store_whole(staged + places[item] - first, own[item]);
+      }
+      team.barrier();
+      for (int i = first + thread_of(team); i < lesser(first + window, total);
+           i += threads_of(team)) {
+        const Record record = load_whole(staged + i - first);
+        const int slot = slot_of(record.column >> bits);
+        store_whole(records + tally.starts[slot] + (i - tally.counts[slot]), record);
+      }
+      team.barrier();
+    }
+  }
+
+  /// Gives each item its place among those of its slot, and each slot its start in the bin. An item
+  /// whose bin has no slot is stored at once.
+  template <class Team, class Record>
+  KOKKOS_FORCEINLINE_FUNCTION void claim(const Team& team, Tally& tally, const Record* own,
+                                         const int* bins, int* places, Record* records) const {
+    WEFT_UNROLL
+    for (int item = 0; item < items; ++item) {
+      places[item] = none;
+      if (bins[item] == none) continue;
       const int slot = slot_of(bins[item]);
-      if (bins[item] != none && tally.bins[slot] == bins[item]) places[item] += tally.starts[slot];
+      if (tally.bins[slot] == bins[item]) {
+        places[item] = team.scratch_fetch_add(tally.counts + slot, 1);
+      } else {
+        store_whole(records + Kokkos::atomic_fetch_add(cursors + bins[item], Offset(1)), own[item]);
+      }
+    }
+    team.barrier();
+    for (int slot = thread_of(team); slot < slots; slot += threads_of(team)) {
+      const Offset size = tally.counts[slot];
+      if (size > 0) tally.starts[slot] = Kokkos::atomic_fetch_add(cursors + tally.bins[slot], size);
     }
   }
 };
 
-/// Checks the offsets, and finds the tiles' rows.
-template <class Offset, class Ordinal>
-struct SurveyRows {
-  TileRows<Offset, Ordinal> rows;
-  Findings* found;
-
-  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t i) const {
-    const auto& a = rows.pattern;
-    if (i < rows.length()) rows(i);
-    if (i >= a.num_rows) return;
-    const Offset begin = a.row_map[i];
-    const Offset end = a.row_map[i + 1];
-    if (end < begin || (i == 0 && begin != 0) || (i + 1 == a.num_rows && end != a.nnz)) {
-      found->malformed = 1;
-    }
-  }
-};
-
-/// Checks the columns, and counts the bins.
+/// Checks the columns, and counts the bins: the wide ones, if the matrix is scattered. It does
+/// nothing if the survey's findings call for another method.
 template <class Offset, class Ordinal>
 struct CountBins : Bins<Offset, Ordinal> {
   static constexpr int resident_teams = 6;
 
+  int wide_bits;
+  bool may_mirror;
+  bool may_split;
+
   template <class Team>
   KOKKOS_INLINE_FUNCTION void operator()(const Team& team) const {
-    constexpr int count = tuning::entries_per_thread;
+    const bool scattered = this->found->scatter > 0;
+    if ((may_mirror && this->found->lopsided == 0) || (scattered && !may_split)) return;
+    const int shift = scattered ? wide_bits : this->bits;
     const auto& a = this->rows.pattern;
-    int bins[count];
+    int bins[items];
     bool malformed = false;
     WEFT_UNROLL
-    for (int item = 0; item < count; ++item) {
-      const std::int64_t k = this->entry_of(team, item);
-      const Ordinal column = a.entries[lesser(k, a.nnz - 1)];
+    for (int item = 0; item < items; ++item) {
+      const Ordinal column = a.entries[this->entry_of(team, item)];
       const bool valid = column >= 0 && column < a.num_cols;
       malformed |= !valid;
-      bins[item] = valid && k < a.nnz ? int(column >> this->bits) : this->none;
+      bins[item] = valid && this->exists(team, item) ? int(column >> shift) : this->none;
     }
     if (malformed) this->found->malformed = 1;
-    Offset unused[count];
-    this->template advance<false>(team, bins, unused);
+    this->count(team, bins);
   }
 };
 
@@ -161,7 +216,7 @@ struct BinSize {
   }
 };
 
-template <class Cargo, class Offset, class Ordinal>
+template <bool in_runs, class Cargo, class Offset, class Ordinal>
 struct DealToBins : Bins<Offset, Ordinal> {
   static constexpr int resident_teams = sizeof(Record<Cargo, Ordinal>) == 16 ? 4 : 2;
 
@@ -170,117 +225,54 @@ struct DealToBins : Bins<Offset, Ordinal> {
 
   template <class Team>
   KOKKOS_INLINE_FUNCTION void operator()(const Team& team) const {
-    constexpr int count = tuning::entries_per_thread;
-    const auto& a = this->rows.pattern;
-    Record<Cargo, Ordinal> own[count];
-    int bins[count];
-    const Ordinal first_row = this->rows.first_rows[team.rank()];
+    static_assert(sizeof(Offset) * items * Team::max_warps * Team::width <= tuning::staging_bytes);
+    Ordinal columns[items];
+    Record<Cargo, Ordinal> own[items];
     WEFT_UNROLL
-    for (int item = 0; item < count; ++item) {
-      const std::int64_t k = this->entry_of(team, item);
-      const Ordinal column = a.entries[lesser(k, a.nnz - 1)];
-      own[item] = {cargo_of<Cargo>(values, lesser(k, a.nnz - 1)), first_row,
-                   int(column & ((1 << this->bits) - 1))};
-      bins[item] = k < a.nnz ? int(column >> this->bits) : this->none;
+    for (int item = 0; item < items; ++item) {
+      columns[item] = this->rows.pattern.entries[this->entry_of(team, item)];
+      own[item].cargo = cargo_of<Cargo>(values, this->entry_of(team, item));
     }
-    // All the items' searches take the same steps, so their loads overlap.
-    for (Ordinal left = this->rows.first_rows[team.rank() + 1] - first_row + 1; left > 1;) {
-      const Ordinal half = left / 2;
-      WEFT_UNROLL
-      for (int item = 0; item < count; ++item) {
-        if (a.row_map[own[item].row + half] <= this->entry_of(team, item)) own[item].row += half;
-      }
-      left -= half;
-    }
-    Offset places[count] = {};
-    this->template advance<true>(team, bins, places);
+    Ordinal item_rows[items];
+    this->find_rows(team, scratch_at<Offset>(team, this->counting_bytes), item_rows);
+    int bins[items];
     WEFT_UNROLL
-    for (int item = 0; item < count; ++item) {
-      if (bins[item] != this->none) store_whole(records + places[item], own[item]);
+    for (int item = 0; item < items; ++item) {
+      own[item].row = item_rows[item];
+      own[item].column = int(columns[item] & largest<int>);
+      bins[item] = this->exists(team, item) ? int(columns[item] >> this->bits) : this->none;
+    }
+    if constexpr (in_runs) {
+      this->deal_in_runs(team, own, bins, records);
+    } else {
+      this->deal(team, own, bins, records);
     }
   }
 };
 
-/// A team groups a bin's entries by column in scratch, and ranks each among its column's rows.
-template <class Cargo, class Offset, class Ordinal>
-struct SortBins {
-  static constexpr int resident_teams = 6;
-  static constexpr int entry_bytes = sizeof(Cargo) + sizeof(Ordinal) + sizeof(std::uint16_t);
-  /// Records that a thread loads before it uses the first.
-  static constexpr int batch = 4;
+/// Takes the records of wide bins, whose columns are whole. It counts the bins, or deals to them.
+template <bool dealing, class Cargo, class Offset, class Ordinal>
+struct SplitBins : Bins<Offset, Ordinal> {
+  static constexpr int resident_teams =
+      dealing ? DealToBins<true, Cargo, Offset, Ordinal>::resident_teams : 6;
 
-  Bins<Offset, Ordinal> bins;
-  const Record<Cargo, Ordinal>* records;
-  Target<Offset, Ordinal> target;
-  /// A multiple of 4, which keeps the arrays in scratch aligned.
-  int capacity;
-
-  static int scratch_bytes(int bits, int entries) {
-    return collective_bytes + entries * entry_bytes + (int(sizeof(int)) << bits);
-  }
+  const Record<Cargo, Ordinal>* from;
+  Record<Cargo, Ordinal>* records;
 
   template <class Team>
   KOKKOS_INLINE_FUNCTION void operator()(const Team& team) const {
-    auto* cargo = scratch_at<Cargo>(team, collective_bytes);
-    auto* rows = reinterpret_cast<Ordinal*>(cargo + capacity);
-    auto* columns = reinterpret_cast<std::uint16_t*>(rows + capacity);
-    int* cursors = reinterpret_cast<int*>(columns + capacity);
-    const int thread = thread_of(team);
-    const int threads = threads_of(team);
-    const std::int64_t first_column = std::int64_t(team.rank()) << bins.bits;
-    const int width = int(lesser(bins.rows.pattern.num_cols - first_column, 1 << bins.bits));
-    const Offset begin = team.rank() == 0 ? 0 : bins.cursors[team.rank() - 1];
-    const int size = int(bins.cursors[team.rank()] - begin);
-    const Record<Cargo, Ordinal>* own = records + begin;
-
-    for (int column = thread; column < width; column += threads) cursors[column] = 0;
-    team.barrier();
-    for (int first = thread; first < size; first += batch * threads) {
-      int loaded[batch];
-      WEFT_UNROLL
-      for (int b = 0; b < batch; ++b) {
-        loaded[b] = own[lesser(first + b * threads, size - 1)].column_in_bin;
-      }
-      WEFT_UNROLL
-      for (int b = 0; b < batch; ++b) {
-        if (first + b * threads < size) team.scratch_fetch_add(cursors + loaded[b], 1);
-      }
+    Record<Cargo, Ordinal> own[items];
+    int bins[items];
+    WEFT_UNROLL
+    for (int item = 0; item < items; ++item) {
+      own[item] = load_whole(from + this->entry_of(team, item));
+      bins[item] = this->exists(team, item) ? own[item].column >> this->bits : this->none;
     }
-    team.barrier();
-    if (team.rank() == 0 && thread == 0) target.row_map[0] = 0;
-    for (int column = thread, placed = 0; column - thread < width; column += threads) {
-      const int length = column < width ? cursors[column] : 0;
-      const Prefix<int> prefix = team_scan(team, length);
-      if (column < width) {
-        cursors[column] = placed + prefix.before;
-        target.row_map[first_column + column + 1] = begin + placed + prefix.before + length;
-      }
-      placed += prefix.total;
+    if constexpr (dealing) {
+      this->deal_in_runs(team, own, bins, records);
+    } else {
+      this->count(team, bins);
     }
-    team.barrier();
-    for (int i = thread; i < size; i += threads) {
-      const Record<Cargo, Ordinal> record = load_whole(own + i);
-      const int place = team.scratch_fetch_add(cursors + record.column_in_bin, 1);
-      cargo[place] = record.cargo;
-      rows[place] = record.row;
-      columns[place] = std::uint16_t(record.column_in_bin);
-    }
-    team.barrier();
-
-    // Repeats share a rank, and then the ranks add up to less than the places do.
-    int shortfall = 0;
-    for (int place = thread; place < size; place += threads) {
-      const int column = columns[place];
-      const Ordinal row = rows[place];
-      const int start = column == 0 ? 0 : cursors[column - 1];
-      const int end = cursors[column];
-      int rank = start;
-      for (int other = start; other < end; ++other) rank += rows[other] < row ? 1 : 0;
-      shortfall += place - rank;
-      target.entries[begin + rank] = row;
-      static_cast<Cargo*>(target.cargo)[begin + rank] = cargo[place];
-    }
-    if (team_reduce(team, shortfall, Sum()) != 0 && thread == 0) bins.found->repeats = 1;
   }
 };
 

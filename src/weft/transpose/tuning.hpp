@@ -38,7 +38,22 @@ inline constexpr std::int64_t most_mean_bin = 1400;
 inline constexpr int most_bin_bits = 10;
 /// If the fullest bin is up to 2^this times too full, narrower bins are tried once.
 inline constexpr int narrowing_bits = 2;
-/// Comparing all pairs of a column beats the passes of a radix sort up to about this length.
-inline constexpr std::int64_t longest_mean_column = 512;
+/// Counting twice costs a wait and some launches. With fewer entries than fill the device this many
+/// times, a radix sort is done sooner.
+inline constexpr int waves_per_recount = 12;
+/// A matrix is scattered if this many tiles use, on average, more than half of the tally's slots.
+inline constexpr int probed_tiles = 16;
+inline constexpr int scattered_slots = 1 << (tally_bits - 1);
+/// Scratch for a tile's row offsets, and then for part of its records.
+inline constexpr int staging_bytes = 16384;
+/// Each thread of these teams looks for one entry's mirror. A pattern that passes, but is not
+/// symmetric, costs a pass in vain.
+inline constexpr int mirror_teams = 16;
+/// A mirror is first sought this close to where it was guessed, which covers a block's width.
+inline constexpr int mirror_reach = 3;
+/// Columns this long on average are split by row, since ranking compares all pairs of a bucket.
+inline constexpr int least_split_column = 24;
+/// Beyond this mean length, hardly any bin would fit scratch.
+inline constexpr std::int64_t longest_mean_column = 2048;
 
 }  // namespace weft::detail::transposition::tuning

@@ -10,9 +10,9 @@
 
 namespace weft::detail::transposition {
 
-/// Sets to[k] to from[sources[k]], or without sources to from[k]. A thread takes `items` entries,
+/// Sets to[k] to from[sources[k]], or without sources to from[k]. A thread takes `count` entries,
 /// `lanes` apart.
-template <class Scalar, class Offset, int items, int lanes>
+template <class Scalar, class Offset, int count, int lanes>
 struct MoveValues {
   const Offset* sources;
   const Scalar* from;
@@ -21,15 +21,15 @@ struct MoveValues {
   bool conjugated;
 
   KOKKOS_INLINE_FUNCTION void operator()(std::int64_t thread) const {
-    const std::int64_t first = thread / lanes * (lanes * items) + thread % lanes;
-    Scalar values[items] = {};
+    const std::int64_t first = thread / lanes * (lanes * count) + thread % lanes;
+    Scalar values[count] = {};
     WEFT_UNROLL
-    for (int item = 0; item < items; ++item) {
+    for (int item = 0; item < count; ++item) {
       const std::int64_t k = first + item * lanes;
       if (k < nnz) values[item] = from[sources != nullptr ? sources[k] : k];
     }
     WEFT_UNROLL
-    for (int item = 0; item < items; ++item) {
+    for (int item = 0; item < count; ++item) {
       if constexpr (!std::is_arithmetic_v<Scalar>) {
         if (conjugated) values[item] = Kokkos::conj(values[item]);
       }
@@ -41,7 +41,7 @@ struct MoveValues {
 template <class Scalar, class Space, class Offset, class Ordinal>
 void fill_values(const Space& exec, const SortedRows<Space, Offset, Ordinal>& plan,
                  const Scalar* from, bool conjugated, Scalar* to) {
-  constexpr int items = runs_on_host<Space> ? 1 : tuning::values_per_thread;
+  constexpr int count = runs_on_host<Space> ? 1 : tuning::values_per_thread;
   constexpr int lanes = warp_width<Space>;
   const Offset* sources = plan.sources;
   if (plan.first_source != nullptr) {
@@ -51,8 +51,8 @@ void fill_values(const Space& exec, const SortedRows<Space, Offset, Ordinal>& pl
   if (sources == nullptr && !conjugated) return;
   const std::int64_t nnz = plan.pattern.nnz;
   Kokkos::parallel_for("weft::transpose::values",
-                       indices(exec, divide_up(nnz, items * lanes) * lanes),
-                       MoveValues<Scalar, Offset, items, lanes>{
+                       indices(exec, divide_up(nnz, count * lanes) * lanes),
+                       MoveValues<Scalar, Offset, count, lanes>{
                            sources, sources != nullptr ? from : to, to, nnz, conjugated});
 }
 
