@@ -131,6 +131,25 @@ TEST_P(SumContracts, AnyBudgetGivesTheResultOrAnErrorAndLeaksNothing) {
   }
 }
 
+TEST_P(SumContracts, TheProductLeavesTheSumItsShareOfABudget) {
+  if (subject().backend != Backend::native) GTEST_SKIP() << "cuSPARSE has no leaner plan";
+  Generator g(6);
+  const HostMatrix a = g.uniform(100, 100, 20, 40);
+  const HostMatrix d = g.shuffled(g.uniform(100, 100, 20, 40));
+  const HostMatrix expected = sum(1, product(as_stored(a), as_stored(a)), 2, as_stored(d));
+  std::size_t enough = 0;
+  for (std::size_t budget = 50'000; budget < 2'000'000; budget += budget / 16) {
+    try {
+      EXPECT_TRUE(
+          gives(*make_handle({.memory_budget = budget}), 1, 2, operands(a, a, d), expected));
+      if (enough == 0) enough = budget;
+    } catch (const Error& error) {
+      ASSERT_TRUE(enough == 0 || budget < enough + enough / 8) << error.what();
+    }
+  }
+  EXPECT_GT(enough, 0U);
+}
+
 TEST_P(SumContracts, ARefusedProductLeavesTheBudgetToTheNext) {
   if (subject().backend != Backend::native) GTEST_SKIP() << "cuSPARSE needs more room";
   const auto outer = [&](Index n) { return operands(ones(n, 1), ones(1, n), zeros(n, n)); };

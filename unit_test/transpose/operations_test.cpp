@@ -311,6 +311,26 @@ TEST_P(TransposeContracts, ABudgetIsKeptOrNamed) {
   }
 }
 
+TEST_P(TransposeContracts, TheFirstProductLeavesTheSecondItsShareOfABudget) {
+  if (subject().backend != Backend::native) GTEST_SKIP() << "cuSPARSE has no leaner plan";
+  Generator random(13);
+  const HostMatrix a = random.uniform(200, 200, 20, 40);
+  const HostMatrix p = random.uniform(200, 30, 10, 20);
+  const Task task{"rap", {Family::rap}, {transposed(p), a, p}};
+  const HostMatrix expected = task.expected(subject().complex);
+  std::size_t enough = 0;
+  for (std::size_t budget = 20'000; budget < 2'000'000; budget += budget / 16) {
+    use({.memory_budget = budget});
+    try {
+      EXPECT_TRUE(gives(task, expected));
+      if (enough == 0) enough = budget;
+    } catch (const Error& error) {
+      ASSERT_TRUE(enough == 0 || budget < enough + enough / 4) << error.what();
+    }
+  }
+  EXPECT_GT(enough, 0U);
+}
+
 TEST_P(TransposeContracts, WorkIsLabelledAndStaysOnItsInstanceAndARefillAllocatesNothing) {
   instance = subject().make_instance(false);
   use({});

@@ -5,7 +5,7 @@
 #include <weft/core/plan_guard.hpp>
 #include <weft/galerkin/engine.hpp>
 #include <weft/galerkin/smoother.hpp>
-#include <weft/spgemm/product.hpp>
+#include <weft/spgemm/leading_product.hpp>
 #include <weft/transpose/operand.hpp>
 
 #include <cstring>
@@ -72,34 +72,39 @@ struct GalerkinEngine<Space, Scalar, Offset, Ordinal>::State : StateOn<Space> {
   /// With no plan to keep, both products use one workspace.
   void compute(const Space& exec, const Job& job, Output& c) {
     if (smooths(job)) {
-      smoother.plan(exec, job.a.pattern);
-      return first.multiply(exec, smoother.fill(exec, job.a, job.omega, true), job.p, c);
+      smoother.prepare(job.a.pattern);
+      return first->multiply(exec, smoother.fill(exec, job.a, job.omega, true), job.p, c);
     }
     const Csr r = restriction.form(exec, left_of(job), left_orientation(job));
     ap->make(job.a.pattern.num_rows, job.p.pattern.num_cols,
-             [&](Output& product) { first.multiply(exec, job.a, job.p, product); });
-    first.multiply(exec, r, ap->matrix(), c);
+             [&](Output& product) { first->multiply(exec, job.a, job.p, product); });
+    first->multiply(exec, r, ap->matrix(), c);
   }
 
   void symbolic(const Space& exec, const Job& job, Output& c) {
     const auto& a = job.a.pattern;
     const auto& p = job.p.pattern;
     if (smooths(job)) {
-      smoother.plan(exec, a);
-      return first.symbolic(exec, a, p, c);
+      smoother.prepare(a);
+      smoother.check_pattern(exec, a);
+      return first->symbolic(exec, a, p, c);
     }
     const auto r = restriction.plan(exec, left_of(job).pattern, left_orientation(job));
-    ap->make(a.num_rows, p.num_cols, [&](Output& product) { first.symbolic(exec, a, p, product); });
-    second.emplace(this->backend, this->ledger).symbolic(exec, r, ap->matrix().pattern, c);
+    const auto plan = [&](Output& product) { first->symbolic(exec, a, p, product); };
+    first.run(
+        exec, [&] { ap->make(a.num_rows, p.num_cols, plan); },
+        [&] {
+          second.emplace(this->backend, this->ledger).symbolic(exec, r, ap->matrix().pattern, c);
+        });
   }
 
   void numeric(const Space& exec, const Job& job, const Csr& c, Scalar* c_values) {
     if (smooths(job)) {
       const Csr scaled = smoother.fill(exec, job.a, job.omega, checked);
-      return first.numeric(exec, scaled, job.p, c.pattern, c_values);
+      return first->numeric(exec, scaled, job.p, c.pattern, c_values);
     }
     const Csr r = restriction.refill(exec, left_of(job), left_orientation(job));
-    first.numeric(exec, job.a, job.p, ap->matrix().pattern, ap->values());
+    first->numeric(exec, job.a, job.p, ap->matrix().pattern, ap->values());
     second->numeric(exec, r, ap->matrix(), c.pattern, c_values);
   }
 
@@ -112,7 +117,7 @@ struct GalerkinEngine<Space, Scalar, Offset, Ordinal>::State : StateOn<Space> {
   }
 
   bool checked;
-  Stage first;
+  LeadingProduct<Space, Scalar, Offset, Ordinal> first;
   std::optional<Stage> second;
   OrientedOperand<Space, Scalar, Offset, Ordinal> restriction;
   std::optional<Intermediate<Scalar, Offset, Ordinal>> ap;

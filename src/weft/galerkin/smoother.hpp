@@ -1,115 +1,113 @@
-// The matrix I − ωD⁻¹A, which has A's pattern since A has its diagonal. Threads share out entries,
-// so row lengths do not matter. Nothing here relies on A being valid; the product checks that.
+// The values of I − ωD⁻¹A, which has A's pattern since A has its diagonal.
+//
+// A group of lanes finds a row's diagonal and scales the row while it is in cache; the whole team
+// takes a long one. Nothing here relies on A being valid; the product checks that.
 #pragma once
 
+#include <weft/core/arrays.hpp>
+#include <weft/core/collectives.hpp>
 #include <weft/core/operation.hpp>
-#include <weft/core/pattern_checks_impl.hpp>
-#include <weft/core/sorted_values.hpp>
-#include <weft/transpose/tile_rows.hpp>
+#include <weft/core/pattern_checks.hpp>
 
 namespace weft::detail::smoothing {
 
-/// A GPU thread searches a tile's few rows for its one entry; a host thread walks the whole tile.
-inline constexpr int tile_bits = 7;
+/// The most entries that a lane takes of an average row, and of any.
+inline constexpr int entries_per_lane = 4;
+inline constexpr int long_row_steps = 64;
+/// Enough rows to hide what a team costs to start, which on a host is a good deal.
+inline constexpr int least_team_rows = 64;
+inline constexpr int host_team_rows = 2048;
 
-/// Calls visit(row, entry) for each entry.
-template <class Space, class Offset, class Ordinal, class Visit>
-void for_each_entry(const Space& exec, const char* label, const TileRows<Offset, Ordinal> rows,
-                    const Visit visit) {
-  constexpr std::int64_t run = runs_on_host<Space> ? 1 << tile_bits : 1;
-  Kokkos::parallel_for(
-      label, indices(exec, divide_up(std::int64_t(rows.pattern.nnz), run)),
-      KOKKOS_LAMBDA(std::int64_t thread) {
-        const auto& a = rows.pattern;
-        auto k = Offset(thread * run);
-        const auto end = Offset(lesser(k + run, a.nnz));
-        const Ordinal last_row = rows.first_rows[(k >> tile_bits) + 1];
-        for (Ordinal row = rows.row_of(k); k < end && row <= last_row; ++row) {
-          for (const Offset row_end = lesser(a.row_map[row + 1], end); k < row_end; ++k) {
-            visit(row, k);
-          }
-        }
-      });
-}
+/// Each counts the rows from the first faulty one on, so zero means none.
+struct Faults {
+  std::int64_t without_diagonal;
+  std::int64_t zero_diagonal;
+};
 
-/// Lists all diagonal entries, for a valid pattern in which some row has several.
-template <class Space, class Offset, class Ordinal>
-void list_repeats(const Space& exec, const RawPattern<Offset, Ordinal> a,
-                  SortedRows<Space, Offset, Ordinal>& diagonal, Arena& arena) {
-  auto* places = arena.take<Offset>(std::int64_t(a.nnz) + 1);
-  auto* first_source = arena.take<Offset>(std::int64_t(a.num_rows) + 1);
-  prefix_sums(
-      exec, a.nnz, places, KOKKOS_LAMBDA(std::int64_t k) {
-        return a.row_map[a.entries[k]] <= k && k < a.row_map[a.entries[k] + 1] ? 1 : 0;
-      });
-  auto* sources = arena.take<Offset>(read_back(exec, places + a.nnz));
-  Kokkos::parallel_for(
-      "weft::smooth::list_diagonal", indices(exec, a.nnz), KOKKOS_LAMBDA(std::int64_t k) {
-        if (k <= a.num_rows) first_source[k] = places[a.row_map[k]];
-        if (places[k] != places[k + 1]) sources[places[k]] = Offset(k);
-      });
-  diagonal.first_source = first_source;
-  diagonal.sources = sources;
-}
-
-/// Fills in `rows`, and returns the entries that make each row's diagonal value.
-template <class Space, class Offset, class Ordinal>
-SortedRows<Space, Offset, Ordinal> find_diagonal(const Space& exec,
-                                                 const TileRows<Offset, Ordinal> rows,
-                                                 Arena& arena) {
-  const RawPattern<Offset, Ordinal> a = rows.pattern;
-  const std::int64_t size = a.num_rows;
-  // The last element stays negative unless some row has its diagonal twice.
-  auto* sources = arena.take<Offset>(size + 1);
-  Kokkos::parallel_for(
-      "weft::smooth::prepare", indices(exec, greater(size + 1, rows.length())),
-      KOKKOS_LAMBDA(std::int64_t i) {
-        if (i <= size) sources[i] = -1;
-        if (i < rows.length() && a.nnz > 0) rows(i);
-      });
-  for_each_entry(
-      exec, "weft::smooth::find_diagonal", rows, KOKKOS_LAMBDA(Ordinal row, Offset k) {
-        if (a.entries[k] != row) return;
-        if (Kokkos::atomic_exchange(sources + row, k) >= 0) sources[size] = 0;
-      });
-  const std::int64_t odd = first_fault(
-      exec, size + 1, KOKKOS_LAMBDA(std::int64_t i) { return (sources[i] < 0) == (i < size); });
-
-  SortedRows<Space, Offset, Ordinal> diagonal{{.nnz = Offset(size)}, nullptr, sources};
-  if (odd > size) return diagonal;
-  PatternChecks<Space, Offset, Ordinal>::validate(exec, a, "A");
-  if (odd < size) {
-    throw Error(ErrorCode::invalid_argument, "row " + with_commas(odd) +
-                                                 " of A has no diagonal entry; smoothing divides "
-                                                 "by the diagonal, so store one that is not zero");
-  }
-  list_repeats(exec, a, diagonal, arena);
-  return diagonal;
-}
-
-template <class Space, class Scalar>
-void refuse_zeros(const Space& exec, const Scalar* diagonal, std::int64_t size) {
-  const std::int64_t row = first_fault(
-      exec, size, KOKKOS_LAMBDA(std::int64_t i) { return diagonal[i] == Scalar(); });
-  if (row >= size) return;
-  throw Error(ErrorCode::invalid_argument, "row " + with_commas(row) +
-                                               " of A has zero on the diagonal; smoothing divides "
-                                               "by the diagonal, so store one that is not zero");
-}
-
-/// Of a row's diagonal entries, the first takes the identity's one.
 template <class Scalar, class Offset, class Ordinal>
-struct ScaleEntry {
-  const Scalar* a_values;
-  const Scalar* diagonal;
-  const Offset* first_source;
-  const Offset* sources;
-  Scalar omega;
-  Scalar* values;
+struct ScaleRows {
+  static constexpr int resident_teams = sizeof(Scalar) > 8 ? 4 : 6;
 
-  KOKKOS_INLINE_FUNCTION void operator()(Ordinal row, Offset k) const {
-    const bool first = k == sources[first_source != nullptr ? first_source[row] : row];
-    values[k] = Scalar(first ? 1 : 0) - omega * (a_values[k] / diagonal[row]);
+  RawCsr<Scalar, Offset, Ordinal> a;
+  Scalar omega;
+  Scalar* values;  // Null if only the pattern is to be checked.
+  Faults* faults;
+  int lanes;
+  int team_rows;
+
+  struct Span {
+    Offset begin = 0, end = 0;
+  };
+
+  /// Of a row's diagonal entries, the first takes the identity's one.
+  struct Diagonal {
+    Offset first = largest<Offset>;
+    Scalar sum{};
+  };
+
+  KOKKOS_FORCEINLINE_FUNCTION Span span(std::int64_t row) const {
+    const Offset begin = greater(a.pattern.row_map[row], 0);
+    return {begin, greater(lesser(a.pattern.row_map[row + 1], a.pattern.nnz), begin)};
+  }
+
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION bool is_long(Span entries) const {
+    return Team::width > 1 && entries.end - entries.begin > lanes * long_row_steps;
+  }
+
+  /// `stride` threads share a row, and join(value, how) combines what they have found.
+  template <class Join>
+  KOKKOS_FORCEINLINE_FUNCTION void scale(std::int64_t row, bool exists, Span entries, int member,
+                                         int stride, const Join& join) const {
+    using Unsigned = std::make_unsigned_t<Offset>;
+    const Unsigned start = Unsigned(entries.begin) + member;
+    Diagonal diagonal;
+    for (Unsigned k = start; k < Unsigned(entries.end); k += stride) {
+      if (a.pattern.entries[k] != row) continue;
+      diagonal.first = lesser(diagonal.first, Offset(k));
+      if (values != nullptr) diagonal.sum += a.values[k];
+    }
+    diagonal.first = join(diagonal.first, Least());
+    if constexpr (std::is_arithmetic_v<Scalar>) {
+      diagonal.sum = join(diagonal.sum, Sum());
+    } else {
+      diagonal.sum = {join(diagonal.sum.real(), Sum()), join(diagonal.sum.imag(), Sum())};
+    }
+    if (exists && member == 0 && diagonal.first == largest<Offset>) {
+      Kokkos::atomic_fetch_max(&faults->without_diagonal, a.pattern.num_rows - row);
+    }
+    if (values == nullptr) return;
+    if (exists && member == 0 && diagonal.sum == Scalar()) {
+      Kokkos::atomic_fetch_max(&faults->zero_diagonal, a.pattern.num_rows - row);
+    }
+    for (Unsigned k = start; k < Unsigned(entries.end); k += stride) {
+      values[k] =
+          Scalar(Offset(k) == diagonal.first ? 1 : 0) - omega * (a.values[k] / diagonal.sum);
+    }
+  }
+
+  template <class Team>
+  KOKKOS_INLINE_FUNCTION void operator()(const Team& team) const {
+    const std::int64_t first = std::int64_t(team.rank()) * team_rows;
+    const std::int64_t end = lesser(first + team_rows, a.pattern.num_rows);
+    const int lane_bits = Team::width == 1 ? 0 : highest_bit(unsigned(lanes));
+    const int groups = Team::width >> lane_bits;
+    int long_rows = 0;
+    for (std::int64_t base = first + team.warp() * groups; base < end;
+         base += team.warps() * groups) {
+      const std::int64_t row = base + (team.lane() >> lane_bits);
+      const Span entries = row < end ? span(row) : Span();
+      const bool own = row < end && !is_long<Team>(entries);
+      long_rows |= row < end && !own ? 1 : 0;
+      scale(row, own, own ? entries : Span(), team.lane() & (lanes - 1), 1 << lane_bits,
+            [&](auto value, auto how) { return group_reduce(team, lanes, value, how); });
+    }
+    if (team_reduce(team, long_rows, Sum()) == 0) return;
+    for (std::int64_t row = first; row < end; ++row) {
+      if (!is_long<Team>(span(row))) continue;
+      scale(row, true, span(row), thread_of(team), threads_of(team),
+            [&](auto value, auto how) { return team_reduce(team, value, how); });
+    }
   }
 };
 
@@ -120,40 +118,56 @@ class Smoother {
 
   explicit Smoother(MemoryLedger& ledger) : arena_(ledger, "weft::smooth::workspace") {}
 
-  /// `a` is square. Throws if a row lacks its diagonal entry.
-  void plan(const Space& exec, const RawPattern<Offset, Ordinal>& a) {
-    if (a.num_rows == 0) return;
-    rows_ = {a, tile_bits};
+  /// Takes the room for `a`, which is square.
+  void prepare(const RawPattern<Offset, Ordinal>& a) {
     arena_.rewind();
-    arena_.reserve(Arena::bytes_for<Scalar>(a.nnz) + Arena::bytes_for<Scalar>(a.num_rows) +
-                   Arena::bytes_for<Ordinal>(rows_.length()) +
-                   Arena::bytes_for<Offset>(std::int64_t(a.num_rows) + 1));
+    arena_.reserve(Arena::bytes_for<Scalar>(a.nnz) + Arena::bytes_for<Faults>(1));
     values_ = arena_.take<Scalar>(a.nnz);
-    diagonal_ = arena_.take<Scalar>(a.num_rows);
-    rows_.first_rows = arena_.take<Ordinal>(rows_.length());
-    sources_ = find_diagonal(exec, rows_, arena_);
+    faults_ = arena_.take<Faults>(1);
   }
 
-  /// Only the check for zeros on the diagonal waits for the device.
-  Csr fill(const Space& exec, const Csr& a, Scalar omega, bool checked) {
-    if (a.pattern.num_rows == 0) return a;
-    gather_sorted_values(exec, sources_, a.values, diagonal_);
-    if (checked) refuse_zeros(exec, diagonal_, a.pattern.num_rows);
-    rows_.pattern = a.pattern;
-    for_each_entry(exec, "weft::smooth::scale", rows_,
-                   ScaleEntry<Scalar, Offset, Ordinal>{a.values, diagonal_, sources_.first_source,
-                                                       sources_.sources, omega, values_});
+  /// Throws if a row lacks its diagonal entry.
+  void check_pattern(const Space& exec, const RawPattern<Offset, Ordinal>& a) const {
+    run(exec, {a, nullptr}, Scalar(), nullptr, true);
+  }
+
+  /// If `checked`, it waits for the device, and throws if a row's diagonal is missing or zero.
+  Csr fill(const Space& exec, const Csr& a, Scalar omega, bool checked) const {
+    run(exec, a, omega, values_, checked);
     return {a.pattern, values_};
   }
 
   void release() { arena_.clear(); }
 
  private:
+  void run(const Space& exec, const Csr& a, Scalar omega, Scalar* values, bool checked) const {
+    using Teams = Team<Space>;
+    const std::int64_t rows = a.pattern.num_rows;
+    if (rows == 0) return;
+    const int lanes = lanes_per_row<Space>(a.pattern, entries_per_lane);
+    const int team_rows = Teams::width == 1
+                              ? host_team_rows
+                              : greater(Teams::max_warps * Teams::width / lanes, least_team_rows);
+    if (checked) fill_zero(exec, faults_, 1);
+    Teams::launch(exec, "weft::smooth::scale",
+                  {divide_up(rows, team_rows), Teams::max_warps, collective_bytes},
+                  ScaleRows<Scalar, Offset, Ordinal>{a, omega, values, faults_, lanes, team_rows});
+    if (!checked) return;
+
+    const Faults faults = read_back(exec, faults_);
+    if (faults.without_diagonal == 0 && faults.zero_diagonal == 0) return;
+    PatternChecks<typename Space::execution_space, Offset, Ordinal>::validate(exec, a.pattern, "A");
+    const bool missing = faults.without_diagonal != 0;
+    throw Error(ErrorCode::invalid_argument,
+                "row " +
+                    with_commas(rows - (missing ? faults.without_diagonal : faults.zero_diagonal)) +
+                    (missing ? " of A has no diagonal entry" : " of A has zero on the diagonal") +
+                    "; smoothing divides by the diagonal, so store one that is not zero");
+  }
+
   Arena arena_;
-  TileRows<Offset, Ordinal> rows_;
-  SortedRows<Space, Offset, Ordinal> sources_;
-  Scalar* diagonal_ = nullptr;
   Scalar* values_ = nullptr;
+  Faults* faults_ = nullptr;
 };
 
 }  // namespace weft::detail::smoothing

@@ -5,7 +5,7 @@
 #include <weft/core/plan_guard.hpp>
 #include <weft/spadd/engine.hpp>
 #include <weft/spadd/sum.hpp>
-#include <weft/spgemm/product.hpp>
+#include <weft/spgemm/leading_product.hpp>
 
 namespace weft::detail {
 
@@ -101,7 +101,7 @@ struct SpaddEngine<Space, Scalar, Offset, Ordinal>::ProductState : StateOn<Space
   }
 
   static constexpr OperandNames names{"A B", "D"};
-  ProductStage<Space, Scalar, Offset, Ordinal> product;
+  LeadingProduct<Space, Scalar, Offset, Ordinal> product;
   Intermediate<Scalar, Offset, Ordinal> ab;
   SumStage<Space, Scalar, Offset, Ordinal> sum;
   PlanGuard guard;
@@ -116,10 +116,15 @@ void SpaddEngine<Space, Scalar, Offset, Ordinal>::add_product(const Space& exec,
   run_fenced(exec, "weft::spgemm_add", [&] {
     auto& own = fresh_state<ProductState>();
     auto c = own.begin(a.pattern, b.pattern, d.pattern, storage);
-    own.ab.make(d.pattern.num_rows, d.pattern.num_cols,
-                [&](Result<Offset, Ordinal>& ab) { own.product.multiply(exec, a, b, ab); });
-    own.sum.add(exec, own.ab.matrix().pattern, d.pattern, {alpha, own.ab.values(), beta, d.values},
-                c);
+    const auto multiply = [&](Result<Offset, Ordinal>& ab) {
+      own.product->multiply(exec, a, b, ab);
+    };
+    own.product.run(
+        exec, [&] { own.ab.make(d.pattern.num_rows, d.pattern.num_cols, multiply); },
+        [&] {
+          own.sum.add(exec, own.ab.matrix().pattern, d.pattern,
+                      {alpha, own.ab.values(), beta, d.values}, c);
+        });
   });
 }
 
@@ -132,9 +137,10 @@ void SpaddEngine<Space, Scalar, Offset, Ordinal>::product_symbolic(const Space& 
   run_fenced(exec, "weft::spgemm_add_symbolic", [&] {
     auto& own = fresh_state<ProductState>();
     auto c = own.begin(a, b, d, storage);
-    own.ab.make(d.num_rows, d.num_cols,
-                [&](Result<Offset, Ordinal>& ab) { own.product.symbolic(exec, a, b, ab); });
-    own.sum.symbolic(exec, own.ab.matrix().pattern, d, c);
+    const auto plan = [&](Result<Offset, Ordinal>& ab) { own.product->symbolic(exec, a, b, ab); };
+    own.product.run(
+        exec, [&] { own.ab.make(d.num_rows, d.num_cols, plan); },
+        [&] { own.sum.symbolic(exec, own.ab.matrix().pattern, d, c); });
     own.guard.record(exec, {a, b, d, c.pattern()});
   });
 }
@@ -152,7 +158,7 @@ void SpaddEngine<Space, Scalar, Offset, Ordinal>::product_numeric(const Space& e
     check_separate(b, "B", false, c_values, c.nnz);
     check_separate(d, "D", true, c_values, c.nnz);
     if (alpha != Scalar())
-      own.product.numeric(exec, a, b, own.ab.matrix().pattern, own.ab.values());
+      own.product->numeric(exec, a, b, own.ab.matrix().pattern, own.ab.values());
     own.sum.numeric(exec, {alpha, own.ab.values(), beta, d.values}, c_values);
   });
 }
