@@ -24,7 +24,9 @@ void expect_right_with(const std::string& kernel, const HostMatrix& a, const Hos
   for (const bool planned : {false, true}) {
     expect_right(multiply_one_lane, problem, {.planned = planned});
     expect_right(multiply_simulated, problem, {.planned = planned});
-    EXPECT_TRUE(simulated_kernels().contains("weft::" + kernel)) << kernel;
+    // Only a product in one call is packed.
+    const bool expected = !planned || kernel != "spgemm::fill_packed";
+    EXPECT_EQ(simulated_kernels().contains("weft::" + kernel), expected) << kernel;
   }
 }
 

@@ -27,6 +27,17 @@ TEST_P(Results, RowsOfEveryClassShareOneProduct) {
   EXPECT_TRUE(solves(*make_handle(), mixed()));
 }
 
+TEST_P(Results, WideRowsTakeThousandsOfShortSegments) {
+  // A device packs them only if there are pieces enough to fill it.
+  if (!subject().on_device || subject().backend != Backend::native) GTEST_SKIP();
+  static const Problem problem = [] {
+    Generator random(12);
+    const HostMatrix tall = random.uniform(30'000, 40'000, 4, 12);
+    return Problem("wide rows", random.uniform(800, 30'000, 1400, 1600), tall);
+  }();
+  EXPECT_TRUE(solves(*make_handle(), problem));
+}
+
 TEST_P(Results, UnsortedRowsGiveSortedRowsAndStayUntouched) {
   const HostMatrix p = reversed(small_p());
   const HostMatrix q = reversed(small_q());

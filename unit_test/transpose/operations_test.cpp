@@ -83,6 +83,13 @@ TEST_P(Transposes, EveryShapeOfMatrixIsTransposed) {
   for (const Task& task : transpositions()) EXPECT_TRUE(solves(task));
 }
 
+TEST_P(Transposes, MillionsOfScatteredEntriesAreTransposed) {
+  // A device deals them twice only if they fill it many times over.
+  if (!subject().on_device) GTEST_SKIP();
+  static const Task task{"scattered", {}, {Generator(6).uniform(400'000, 500'000, 6, 12)}};
+  EXPECT_TRUE(solves(task));
+}
+
 TEST_P(Transposes, TheFormsWithoutAHandleAgreeAndLeaveTheirOperandsAlone) {
   for (const Task& task : every_operation(6, 50, true)) {
     const Operands operands = uploaded(task);

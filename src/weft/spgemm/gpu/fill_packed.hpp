@@ -1,4 +1,4 @@
-// Fills pieces whose parts are short, each with a team.
+// Fills the columns and values of pieces whose parts are short, each with a team.
 //
 // A warp takes a segment a lane, and packs their parts into full strips. The warps all load at
 // once, and then take turns to add. Products that meet in a slot of one strip are added in
@@ -9,13 +9,6 @@
 #include <weft/spgemm/gpu/packed_pieces.hpp>
 
 namespace weft::detail::gpu {
-
-/// Starts to bring an address into a GPU's shared cache, which holds no register while it waits.
-KOKKOS_FORCEINLINE_FUNCTION void warm_cache([[maybe_unused]] const void* address) {
-#ifdef __CUDA_ARCH__
-  asm volatile("prefetch.L2 [%0];" : : "l"(address));
-#endif
-}
 
 /// Scratch that a team needs besides its tables and its slots.
 constexpr int rival_bytes(int warps) {
@@ -95,7 +88,7 @@ struct FillPacked {
       own.from =
           piece.first_slot == 0 ? own.segment.map_begin : packed.cuts[piece.cuts - segments + s];
       own.to = is_last ? own.segment.map_end : packed.cuts[piece.cuts + s];
-      if constexpr (Job::writes_values) own.a = job.a_values[a_begin + s];
+      own.a = job.a_values[a_begin + s];
       return own;
     };
 
@@ -118,26 +111,13 @@ struct FillPacked {
           load(team, walk, parts, map, strips);
           prepare(team, strips, products, parts, int(piece.first_slot), seen);
         }
-        if (walk.done >= walk.total) warm(fetched, map);
+
         turns.wait_for(turn);
         if (products > 0) apply(team, strips, sums);
       } while (walk.done < walk.total);
       turns.wait_for(lesser(turn - team.warp() + team.warps(), turn_count));
     }
     turns.wait_for(turn_count);
-  }
-
-  /// The parts are scattered over B, so their loads would wait for memory with nothing else to do.
-  template <class Slot>
-  KOKKOS_FORCEINLINE_FUNCTION void warm(const Fetched& next, const Slot* map) const {
-    if (next.to == next.from) return;
-    const Offset origin = next.segment.b_begin - next.segment.map_begin;
-    warm_cache(map + next.from);
-    if constexpr (Job::writes_values) {
-      warm_cache(job.b_values + (origin + next.from));
-      warm_cache(job.b_values + (origin + next.to - 1));
-    }
-    if constexpr (Job::writes_columns) warm_cache(job.operands.b.entries + (origin + next.from));
   }
 
   /// Lists the warp's parts that have products.
@@ -170,10 +150,8 @@ struct FillPacked {
       const int q = lesser(walk.done + team.lane(), walk.total - 1);
       const Part& part = parts[strips.part[p]];
       strips.slot[p] = map[part.map_origin + q];
-      if constexpr (Job::writes_values) strips.value[p] = job.b_values[part.b_origin + q];
-      if constexpr (Job::writes_columns) {
-        strips.column[p] = job.operands.b.entries[part.b_origin + q];
-      }
+      strips.value[p] = job.b_values[part.b_origin + q];
+      strips.column[p] = job.operands.b.entries[part.b_origin + q];
       walk.parts_begun += count_bits(starts);
       walk.done += Team::width;
     }
@@ -212,9 +190,7 @@ struct FillPacked {
         strips.last_round[p] = greater(strips.last_round[p], count_bits(rivals) - 1);
         left &= ~rivals;
       }
-      if constexpr (Job::writes_values) {
-        strips.value[p] = rounded_product(parts[strips.part[p]].a, strips.value[p]);
-      }
+      strips.value[p] = rounded_product(parts[strips.part[p]].a, strips.value[p]);
     }
   }
 

@@ -15,7 +15,7 @@ class GpuSpgemm final : public GpuSpgemmKernels<Space, Scalar, Offset, Ordinal> 
   using Planner = gpu::Planner<Space, Offset, Ordinal>;
   /// One call writes columns and values together; a reusable plan writes them apart.
   static constexpr
-      typename Planner::Sizes together{sizeof(Scalar), sizeof(Scalar) + sizeof(Ordinal)};
+      typename Planner::Sizes together{sizeof(Scalar), sizeof(Scalar) + sizeof(Ordinal), true};
   static constexpr
       typename Planner::Sizes apart{sizeof(Scalar), greater(sizeof(Scalar), sizeof(Ordinal))};
 

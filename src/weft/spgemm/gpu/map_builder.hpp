@@ -11,6 +11,7 @@
 #include <weft/spgemm/gpu/map_team.hpp>
 #include <weft/spgemm/gpu/planner.hpp>
 #include <weft/spgemm/gpu/team_launches.hpp>
+#include <weft/spgemm/gpu/team_lister.hpp>
 
 namespace weft::detail::gpu {
 
@@ -210,10 +211,16 @@ class MapBuilder {
     const Classes& classes = totals_.fill_classes;
     const std::int64_t rows = job_.operands.a.num_rows;
     const bool blocks = plan_.b_likeness != nullptr;
-    ClassTotals cut = classes.totals[in_pieces];
-    cut += classes.totals[in_first_pieces];
-    const std::int64_t parts = cut.segments + totals_.team_totals.cut_segments;
-    const bool packs = suits_packing(cut, parts);
+    job_.rows = list_;
+    const TeamLister<Space, Offset, Ordinal> lister{exec_,
+                                                    arena_,
+                                                    job_,
+                                                    measures_.products,
+                                                    limits_,
+                                                    classes,
+                                                    totals_.team_totals,
+                                                    &counters_->piece_cursors};
+    const bool packs = sizes_.single_use && lister.suits_packing();
     const auto [team_launches, highest] =
         choose_teams(classes, packs ? in_team : in_first_pieces,
                      {Lanes::width, Lanes::max_warps, exec_.concurrency(), blocks});
@@ -234,76 +241,8 @@ class MapBuilder {
     if (!unlisted || classes.start(highest) != 0) {
       list_rows(exec_, row_classes_, rows, &counters_->fill_classes, list_);
     }
-    job_.rows = list_ + cut.rows;
-    if (packs) pack_pieces(cut, parts);
-    if (team_launches.empty()) return;
-    std::int64_t most_strips = totals_.team_totals.whole_steps;
-    if (!packs) most_strips += parts + totals_.team_totals.cut_products / Lanes::width;
-    for (int c = highest + 1; c < in_team; ++c) {
-      most_strips += classes.totals[c].segments + classes.totals[c].work / Lanes::width;
-    }
-    list_team_tasks(packs ? ClassTotals() : cut, classes.start(highest) - cut.rows, most_strips);
-  }
-
-  /// Packing gains throughput and loses latency, so there must be pieces enough to fill the device.
-  bool suits_packing(const ClassTotals& cut, std::int64_t parts) const {
-    const TeamTotals& totals = totals_.team_totals;
-    return totals.cut_products < parts * tuning::short_part &&
-           totals.cut_products < totals.cut_segments * tuning::packed_segment &&
-           cut.work * tuning::team_warps * Lanes::width >= exec_.concurrency();
-  }
-
-  /// Lists the pieces and takes room for their cuts, in one block with `more_bytes`.
-  std::pair<const Piece<Ordinal>*, int*> list_pieces(const ClassTotals& cut,
-                                                     std::size_t more_bytes) {
-    arena_.reserve(Arena::bytes_for<Piece<Ordinal>>(cut.work) +
-                   Arena::bytes_for<int>(cut.segments) + more_bytes);
-    auto* pieces = arena_.take<Piece<Ordinal>>(cut.work);
-    if (cut.rows != 0) {
-      Kokkos::parallel_for("weft::spgemm::list_pieces", indices(exec_, cut.rows),
-                           ListPieces<Offset, Ordinal>{list_, job_.operands.a.row_map, job_.counts,
-                                                       measures_.products, limits_,
-                                                       totals_.fill_classes.totals[in_first_pieces],
-                                                       &counters_->piece_cursors, pieces});
-    }
-    return {pieces, arena_.take<int>(cut.segments)};
-  }
-
-  void pack_pieces(const ClassTotals& cut, std::int64_t parts) {
-    const TeamTotals& totals = totals_.team_totals;
-    const auto [pieces, cuts] =
-        list_pieces(cut, Arena::bytes_for<MappedSegment<Offset>>(totals.cut_segments));
-    const auto per_turn = std::clamp<std::int64_t>(
-        std::int64_t(tuning::packed_share * tuning::packed_depth * Lanes::width * double(parts) /
-                     double(totals.cut_products)),
-        1, Lanes::width);
-    plan_.packed = {cut.work,
-                    pieces,
-                    cuts,
-                    arena_.take<MappedSegment<Offset>>(totals.cut_segments),
-                    int(cut.largest_size),
-                    int(per_turn)};
-    Lanes::launch(exec_, "weft::spgemm::list_parts", {cut.work, Lanes::max_warps, collective_bytes},
-                  ListParts<Offset, Ordinal>{job_, plan_.packed});
-  }
-
-  void list_team_tasks(const ClassTotals& cut, std::int64_t whole_rows, std::int64_t most_strips) {
-    const std::int64_t task_count = cut.work + whole_rows;
-    const auto [pieces, cuts] = list_pieces(cut, Arena::bytes_for<TeamTask<Offset>>(task_count) +
-                                                     Arena::bytes_for<Strip<Offset>>(most_strips) +
-                                                     Arena::bytes_for<Offset>(most_strips));
-    auto* tasks = arena_.take<TeamTask<Offset>>(task_count);
-    plan_.strips = {arena_.take<Strip<Offset>>(most_strips), arena_.take<Offset>(most_strips)};
-    plan_.team_tasks = tasks;
-
-    Lanes::launch(exec_, "weft::spgemm::find_cuts", {cut.work, half_team, 0},
-                  FindCuts<Offset, Ordinal>{job_, pieces, cuts});
-    const int warps = std::min(Lanes::max_warps, tuning::listing_warps);
-    Lanes::launch(
-        exec_, "weft::spgemm::list_strips",
-        {task_count, warps, StagedStrips<Offset>::scratch_bytes(warps * Lanes::width)},
-        ListStrips<Offset, Ordinal>{job_, pieces, cut.work, cuts, &counters_->piece_cursors.strips,
-                                    plan_.strips, tasks});
+    if (packs) plan_.packed = lister.pack();
+    if (!team_launches.empty()) lister.list_tasks(highest, plan_);
   }
 
   const Space& exec_;

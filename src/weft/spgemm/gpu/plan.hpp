@@ -27,6 +27,7 @@ struct Plan {
   std::uint8_t* bundle_rows = nullptr;
   const std::uint8_t* map = nullptr;
   const std::int64_t* map_offsets = nullptr;
+  /// Empty in a plan that is to be reused.
   PackedPieces<Offset, Ordinal> packed;
   std::vector<TeamLaunch> team_launches;
   const TeamTask<Offset>* team_tasks = nullptr;
@@ -44,7 +45,7 @@ struct Plan {
   void fill(const Space& exec, Job job) const {
     job.map = map;
     job.map_offsets = map_offsets;
-    fill_packed(exec, job, packed);
+    if constexpr (Job::writes_values && Job::writes_columns) fill_packed(exec, job, packed);
     for (const auto& launch : team_launches) fill_in_teams(exec, job, launch, team_tasks, strips);
     for (const auto& launch : group_launches) {
       if (b_likeness != nullptr) {

@@ -15,6 +15,8 @@ class Planner {
   struct Sizes {
     int scalar_bytes;
     int slot_bytes;
+    /// Whether one fill, of columns and values together, is all that the plan is for.
+    bool single_use = false;
   };
 
   explicit Planner(MemoryLedger& ledger) : arena_(ledger, "weft::spgemm::workspace") {}
