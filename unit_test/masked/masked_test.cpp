@@ -84,15 +84,20 @@ TEST_P(MaskedResults, KeepsThePlacesThatBothTheProductAndTheMaskHave) {
 
 TEST_P(MaskedResults, TakesUnsortedRowsAndRepeatedColumns) {
   check(reversed(p), reversed(q), reversed(ones(2, 2)));
-  const HostMatrix a = random.power_law(60, 70, 50), b = random.power_law(70, 300, 200);
   const auto spoil = [&](const HostMatrix& x) {
     return random.shuffled(random.with_repeats(x, 30));
   };
-  const HostMatrix m = mask_for(product(a, b), random);
-  check(spoil(a), b, m);
-  check(a, spoil(b), m);
-  check(a, random.with_repeats(b, 30), random.with_repeats(m, 30));
-  check(spoil(a), spoil(b), spoil(m));
+  // A GPU matches short rows against the mask, and takes dot products if there is a long one.
+  for (const Index inner : {70, 300}) {
+    HostMatrix a = random.power_law(60, inner, 50);
+    a.append(ones(1, inner).row(0));
+    const HostMatrix b = random.power_law(inner, 300, 200);
+    const HostMatrix m = mask_for(product(a, b), random);
+    check(spoil(a), b, m);
+    check(a, spoil(b), m);
+    check(a, random.with_repeats(b, 30), random.with_repeats(m, 30));
+    check(spoil(a), spoil(b), spoil(m));
+  }
 }
 
 TEST_P(MaskedResults, MatchesTheOracleOnRandomProblems) {
@@ -162,6 +167,13 @@ TEST_P(MaskedResults, TakesAVastNumberOfColumns) {
   HostMatrix b = random.widened(random.uniform(29, 400, 0, 90), columns);
   b.append({{0, 1}, {columns - 1, 2}});
   check(a, b, mask_for(product(a, b), random));
+}
+
+TEST_P(MaskedResults, TakesAComplementThatBarsLittleOfALargeProduct) {
+  if (subject().simulated || !subject().representative) GTEST_SKIP();
+  const HostMatrix a = random.banded(700, 700, 30);
+  check(a, a, random.with_repeats(random.uniform(700, 700, 0, 90), 10), Keep::complement);
+  check(a, a, zeros(700, 700), Keep::complement);
 }
 
 TEST_P(MaskedResults, TakesAMaskFarDenserThanTheProduct) {

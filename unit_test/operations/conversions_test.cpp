@@ -29,7 +29,7 @@ TEST_P(Conversions, TripletsMayBeOrderedByRowByColumnOrNotAtAll) {
 }
 
 TEST_P(Conversions, TripletsMayLeaveAnyNumberOfRowsEmpty) {
-  for (const Index gap : {1, 62, 63, 64, 65, 66}) {
+  for (const Index gap : {1, 1022, 1023, 1024, 1025, 1026}) {
     const Triplets triplets{{gap, 0, 1}, {2 * gap, 1, 2}};
     EXPECT_TRUE(
         gives({Op::from_coo, upload_coo(3 * gap, 2, triplets)}, summed(3 * gap, 2, triplets)));

@@ -85,6 +85,26 @@ TEST(SimulatedConversions, OneWrongIndexAnywhereIsNoticed) {
   }
 }
 
+TEST(SimulatedConversions, EntriesBecomeTripletsInOnePass) {
+  for (HostMatrix a : sorted_samples()) {
+    detail::TileRows<Index, Index> tiles{pattern_of(a), tuning::gpu_tile_bits};
+    std::vector<Index> first_rows(tiles.length()), rows(a.nnz()), columns(a.nnz());
+    std::vector<Value> values(a.nnz());
+    tiles.first_rows = first_rows.data();
+    const auto list = [&] {
+      for (Index tile = 0; tile < tiles.length(); ++tile) tiles(tile);
+      return list_triplets(Simulated(), tiles, a.values.data(), rows.data(), columns.data(),
+                           values.data());
+    };
+    EXPECT_TRUE(list());
+    Triplets triplets;
+    for (Index k = 0; k < a.nnz(); ++k) triplets.push_back({rows[k], columns[k], values[k]});
+    EXPECT_TRUE(triplets == triplets_of(a));
+    a.row_map[a.num_rows / 2] = Index(1) << 40;
+    EXPECT_FALSE(list());
+  }
+}
+
 TEST(SimulatedConversions, OrderedTripletsAreCopiedInOnePass) {
   for (const HostMatrix& a : sorted_samples()) {
     std::vector<Index> rows;

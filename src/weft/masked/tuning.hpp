@@ -29,7 +29,24 @@ inline constexpr std::int64_t least_filtered_steps = 1 << 22;
 /// A search costs about as much as one product of the whole product, which also takes memory.
 inline constexpr std::int64_t steps_per_product = 2;
 
-// On a GPU, for a complement.
+/// Up to this many products for each entry of B, matching them all costs less than ordering B by
+/// columns for the dot products...
+inline constexpr std::int64_t matched_products_per_entry = 20;
+/// ...if no row holds up its warp with more entries of A, or more products, than these.
+inline constexpr int most_matched_segments = 256;
+inline constexpr int most_matched_products = 8192;
+
+// On a GPU, for tiles and for a complement's pattern.
+
+/// Merging is about as fast as the whole product and a filter while an average row has up to this
+/// many products.
+inline constexpr std::int64_t short_row_products = 64;
+/// Ranking is several times slower. It may take this part of the products...
+inline constexpr std::int64_t ranked_part = 8;
+/// ...and so many more that they take no longer than the launches of the whole product...
+inline constexpr std::int64_t few_products = 1 << 21;
+/// ...or than its filter, which searches for each place of the mask.
+inline constexpr std::int64_t ranked_products_per_place = 2;
 
 /// A thread merges up to this many rows of B, with a cursor for each in registers...
 inline constexpr int merged_segments = 16;

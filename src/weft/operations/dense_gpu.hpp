@@ -34,10 +34,23 @@ struct WritePieces {
     Scalar* const elements = &dense(row, first);
     for (int j = lane; j < length; j += lanes) elements[j * dense.col_stride] = Scalar();
     const Ordinal* columns = a.pattern.entries;
-    std::int64_t k = begin + count_below(columns + begin, Offset(end - begin), Ordinal(first));
+    const Offset from = begin + count_below(columns + begin, Offset(end - begin), Ordinal(first));
+    const int count =
+        count_below(columns + from, int(lesser(end - from, length)), Ordinal(first + length));
     team.sync();
-    for (k += lane; k < end && columns[k] < first + length; k += lanes) {
-      dense(row, columns[k]) = a.values[k];
+    for (int done = lane; done < count; done += tuning::batch * lanes) {
+      Ordinal column[tuning::batch];
+      Scalar value[tuning::batch];
+      WEFT_UNROLL
+      for (int j = 0; j < tuning::batch; ++j) {
+        const Offset k = from + lesser(done + j * lanes, count - 1);
+        column[j] = columns[k];
+        value[j] = a.values[k];
+      }
+      WEFT_UNROLL
+      for (int j = 0; j < tuning::batch; ++j) {
+        if (done + j * lanes < count) dense(row, column[j]) = value[j];
+      }
     }
   }
 };

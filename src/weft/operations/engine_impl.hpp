@@ -272,14 +272,25 @@ void WEFT_ENGINE::to_coo(const Space& exec, const Csr& a, ResultStorage& rows, R
   run(exec, "weft::to_coo", [&](Call& call) {
     typename Call::Output row_indices(rows, 0, 0);
     typename Call::Output result(b, 0, 0);
-    call.walk_sorted(a, [&](const Csr& m, const typename Call::Walk& walk) {
+    const auto copier = [&](const Csr& m) {
       const Offset nnz = m.pattern.nnz;
-      operations::for_each_entry(
-          exec, "weft::to_coo", walk,
-          operations::CopyEntry<Scalar, Offset, Ordinal>{
-              m.values, nullptr, nullptr,
-              operations::fresh<Space>(row_indices.allocate_entries(nnz), nnz),
-              operations::fresh<Space>(result.allocate_entries(nnz), nnz), call.values_of(result)});
+      return operations::CopyEntry<Scalar, Offset, Ordinal>{
+          m.values,
+          nullptr,
+          nullptr,
+          operations::fresh<Space>(row_indices.allocate_entries(nnz), nnz),
+          operations::fresh<Space>(result.allocate_entries(nnz), nnz),
+          call.values_of(result)};
+    };
+    if constexpr (warp_width < Space >> 1) {
+      if (a.pattern.nnz > 0 && a.pattern.num_rows > 0) {
+        const auto tiles = call.tile_rows(a.pattern);
+        const auto to = copier(a);
+        if (operations::list_triplets(exec, tiles, a.values, to.rows, to.columns, to.to)) return;
+      }
+    }
+    call.walk_sorted(a, [&](const Csr& m, const typename Call::Walk& walk) {
+      operations::for_each_entry(exec, "weft::to_coo", walk, copier(m));
     });
   });
 }

@@ -2,10 +2,9 @@
 // positions is scanned, and the members are then moved without any atomics.
 #pragma once
 
-#include <weft/core/arithmetic.hpp>
-#include <weft/core/arrays.hpp>
-#include <weft/core/lanes.hpp>
 #include <weft/core/operation.hpp>
+#include <weft/core/raw_csr.hpp>
+#include <weft/operations/batches.hpp>
 
 namespace weft::detail::operations {
 
@@ -25,6 +24,10 @@ struct Marks {
   static Marks take(Arena& arena, std::int64_t length) {
     arena.reserve(bytes_for(length));
     return {arena.take<std::uint32_t>(length + 1), arena.take<std::int64_t>(length + 1), length};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION bool has(std::uint64_t position) const {
+    return (words[position / word_bits] >> position % word_bits & 1) != 0;
   }
 
   /// The number of members before a position.
@@ -52,7 +55,7 @@ struct VisitMarked {
     constexpr int bits = Marks::word_bits;
     if constexpr (by_words) {
       marks.visit_word(i, [&](int bit, std::int64_t rank) { visit(i * bits + bit, rank); });
-    } else if ((marks.words[i / bits] >> i % bits & 1) != 0) {
+    } else if (marks.has(i)) {
       visit(i, marks.rank(i));
     }
   }
@@ -64,6 +67,38 @@ void for_each_marked(const Space& exec, const char* label, const Marks& marks, c
   Kokkos::parallel_for(label,
                        indices(exec, marks.length * (runs_on_host<Space> ? 1 : Marks::word_bits)),
                        VisitMarked<runs_on_host<Space>, Visit>{marks, visit});
+}
+
+/// Writes the offsets of the marked entries of a pattern.
+template <class Space, class Offset, class Ordinal>
+void rank_offsets(const Space& exec, const Marks marks, const RawPattern<Offset, Ordinal> a,
+                  Offset* row_map) {
+  Kokkos::parallel_for(
+      "weft::select_offsets", indices(exec, std::int64_t(a.num_rows) + 1),
+      KOKKOS_LAMBDA(std::int64_t row) { row_map[row] = Offset(marks.rank(a.row_map[row])); });
+}
+
+/// Sets to[rank] to from[position] for each of the members among `count` positions.
+template <class Space, class T>
+void move_marked(const Space& exec, const Marks marks, std::int64_t count, const T* from, T* to) {
+  Kokkos::parallel_for(
+      "weft::move_marked", indices(exec, Batches<Space>::count(count)),
+      KOKKOS_LAMBDA(std::int64_t batch) {
+        T items[tuning::batch] = {};
+        std::int64_t ranks[tuning::batch];
+        WEFT_UNROLL
+        for (int j = 0; j < tuning::batch; ++j) {
+          const std::int64_t k =
+              Batches<Space>::first(batch) + std::int64_t(j) * Batches<Space>::step;
+          const bool moves = k < count && marks.has(k);
+          ranks[j] = moves ? marks.rank(k) : -1;
+          if (moves) items[j] = from[k];
+        }
+        WEFT_UNROLL
+        for (int j = 0; j < tuning::batch; ++j) {
+          if (ranks[j] >= 0) to[ranks[j]] = items[j];
+        }
+      });
 }
 
 /// One byte, 0 or 1, for each position: what threads can write side by side.

@@ -24,6 +24,8 @@ struct Patterns {
   /// The same pattern, with a row_map even if it had none. The other steps need one.
   Pattern with_offsets(Pattern a) const;
 
+  /// For a pattern that has rows and entries. Checks nothing.
+  TileRows<Offset, Ordinal> tile_rows(const Pattern& a) const;
   Walk<Offset, Ordinal> walk(const Pattern& a) const;
   /// After for_each_entry: throws for a malformed pattern, and otherwise tells whether its rows are
   /// sorted and free of repeats.

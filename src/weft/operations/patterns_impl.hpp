@@ -32,6 +32,14 @@ auto Patterns<Space, Offset, Ordinal>::with_offsets(Pattern a) const -> Pattern 
 }
 
 template <class Space, class Offset, class Ordinal>
+TileRows<Offset, Ordinal> Patterns<Space, Offset, Ordinal>::tile_rows(const Pattern& a) const {
+  TileRows<Offset, Ordinal> rows{a, tuning::gpu_tile_bits};
+  rows.first_rows = work.take<Ordinal>(rows.length());
+  Kokkos::parallel_for("weft::tile_rows", indices(exec, rows.length()), rows);
+  return rows;
+}
+
+template <class Space, class Offset, class Ordinal>
 Walk<Offset, Ordinal> Patterns<Space, Offset, Ordinal>::walk(const Pattern& a) const {
   using Walked = Walk<Offset, Ordinal>;
   Walked walk{{a, runs_on_host<Space> ? tuning::host_tile_bits : tuning::gpu_tile_bits}};
@@ -168,9 +176,7 @@ const Offset* Patterns<Space, Offset, Ordinal>::select(const Pattern& a, const F
   Offset* row_map = b.allocate_row_map();
   Ordinal* entries = fresh<Space>(b.allocate_entries(marks.members), marks.members);
   auto* picks = work.take<Offset>(marks.members);
-  Kokkos::parallel_for(
-      "weft::select_offsets", indices(exec, std::int64_t(a.num_rows) + 1),
-      KOKKOS_LAMBDA(std::int64_t row) { row_map[row] = Offset(marks.rank(a.row_map[row])); });
+  rank_offsets(exec, marks, a, row_map);
   for_each_marked(
       exec, "weft::select", marks, KOKKOS_LAMBDA(std::int64_t k, std::int64_t rank) {
         entries[rank] = a.entries[k];

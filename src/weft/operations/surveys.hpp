@@ -2,33 +2,13 @@
 // workspace, no clearing and no copy to the host.
 #pragma once
 
-#include <weft/core/arrays.hpp>
-#include <weft/core/collectives.hpp>
 #include <weft/operations/arguments.hpp>
-#include <weft/operations/tuning.hpp>
+#include <weft/operations/batches.hpp>
+#include <weft/transpose/tile_rows.hpp>
 
 namespace weft::detail::operations {
 
-/// A thread takes a batch of positions that are a warp's width apart, so that the warp reads side
-/// by side and has several loads in flight.
-template <class Space>
-struct Batches {
-  static constexpr int step = Team<Space>::width;
-
-  static std::int64_t threads(std::int64_t positions, int batch) {
-    return divide_up(positions, std::int64_t(step) * batch) * step;
-  }
-
-  /// The chunks keep a reduction's warps aligned with the batches.
-  static auto policy(const Space& exec, std::int64_t threads) {
-    return decltype(indices(exec, 0))(exec, 0, threads, Kokkos::ChunkSize(step));
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION static std::int64_t first(std::int64_t thread, int batch) {
-    const auto lane = thread & (step - 1);
-    return (thread - lane) * batch + lane;
-  }
-};
+enum class RowOrder { sorted, unsorted, malformed };
 
 /// Sums the columns that do not exceed the one stored before, less those that start a row: zero for
 /// sorted rows without repeats. No entry needs to know its row. A fault outweighs any such count.
@@ -39,8 +19,22 @@ struct CountDescents {
   static constexpr double fault = 0x1p62;
 
   RawPattern<Offset, Ordinal> a;
-  /// Spread evenly, since a reduction gives each team a fixed range.
+  std::int64_t batches;
   int rows_per_warp;
+
+  explicit CountDescents(const RawPattern<Offset, Ordinal>& pattern)
+      : a(pattern),
+        batches(Batches<Space>::count(greater<std::int64_t>(a.nnz, a.num_rows), batch)),
+        rows_per_warp(int(divide_up<std::int64_t>(a.num_rows, batches / Batches<Space>::step))) {}
+
+  /// Launches `body`, which is this or calls it.
+  template <class Body>
+  RowOrder run(const Space& exec, const char* label, const Body& body) const {
+    double sum = 0;
+    Batches<Space>::template reduce<double>(exec, label, batches, body, sum);
+    if (sum > fault / 2) return RowOrder::malformed;
+    return sum == 0 ? RowOrder::sorted : RowOrder::unsorted;
+  }
 
   KOKKOS_INLINE_FUNCTION void operator()(std::int64_t thread, double& sum) const {
     constexpr int step = Batches<Space>::step;
@@ -70,20 +64,60 @@ struct CountDescents {
   }
 };
 
-enum class RowOrder { sorted, unsorted, malformed };
-
 /// `a` has rows and entries. Any content is safe.
 template <class Space, class Offset, class Ordinal>
 RowOrder row_order(const Space& exec, const RawPattern<Offset, Ordinal>& a) {
+  const CountDescents<Space, Offset, Ordinal> count(a);
+  return count.run(exec, "weft::inspect", count);
+}
+
+/// Copies entries to triplets on a GPU while it checks them. Any content is safe.
+template <class Space, class Scalar, class Offset, class Ordinal>
+struct ListTriplets {
+  CountDescents<Space, Offset, Ordinal> count;
+  TileRows<Offset, Ordinal> tiles;
+  const Scalar* from;
+  Ordinal* rows;
+  Ordinal* columns;
+  Scalar* values;
+
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t thread, double& sum) const {
+    constexpr int step = Batches<Space>::step;
+    const std::int64_t first = Batches<Space>::first(thread);
+    const auto at = [&](int j) {
+      return Offset(lesser(first + std::int64_t(j) * step, count.a.nnz - 1));
+    };
+    Scalar value[tuning::batch];
+    Ordinal column[tuning::batch];
+    Ordinal row[tuning::batch];
+    WEFT_UNROLL
+    for (int j = 0; j < tuning::batch; ++j) {
+      value[j] = from[at(j)];
+      column[j] = count.a.entries[at(j)];
+    }
+    WEFT_UNROLL
+    for (int j = 0; j < tuning::batch; ++j) row[j] = tiles.row_of(at(j));
+    count(thread, sum);
+    WEFT_UNROLL
+    for (int j = 0; j < tuning::batch; ++j) {
+      const std::int64_t k = first + std::int64_t(j) * step;
+      if (k >= count.a.nnz) return;
+      rows[k] = row[j];
+      columns[k] = column[j];
+      values[k] = value[j];
+    }
+  }
+};
+
+/// False unless the matrix is valid, sorted and free of repeats.
+template <class Space, class Scalar, class Offset, class Ordinal>
+bool list_triplets(const Space& exec, const TileRows<Offset, Ordinal>& tiles, const Scalar* from,
+                   Ordinal* rows, Ordinal* columns, Scalar* values) {
   using Count = CountDescents<Space, Offset, Ordinal>;
-  const std::int64_t threads =
-      Batches<Space>::threads(greater<std::int64_t>(a.nnz, a.num_rows), Count::batch);
-  const auto rows_per_warp = divide_up<std::int64_t>(a.num_rows, threads / Batches<Space>::step);
-  double sum = 0;
-  Kokkos::parallel_reduce("weft::inspect", Batches<Space>::policy(exec, threads),
-                          Count{a, int(rows_per_warp)}, sum);
-  if (sum > Count::fault / 2) return RowOrder::malformed;
-  return sum == 0 ? RowOrder::sorted : RowOrder::unsorted;
+  static_assert(Count::batch == tuning::batch);
+  const ListTriplets<Space, Scalar, Offset, Ordinal> list{
+      Count(tiles.pattern), tiles, from, rows, columns, values};
+  return list.count.run(exec, "weft::to_coo", list) == RowOrder::sorted;
 }
 
 /// The bits of what copy_triplets finds.
@@ -112,7 +146,7 @@ struct CopyTriplets : TripletFindings {
 
   KOKKOS_INLINE_FUNCTION void operator()(std::int64_t thread, unsigned& found) const {
     constexpr int step = Batches<Space>::step;
-    const std::int64_t first = Batches<Space>::first(thread, tuning::batch);
+    const std::int64_t first = Batches<Space>::first(thread);
     // A thread that has met disorder only goes on checking.
     const bool copies = (found & (ungrouped | unsorted)) == 0;
     Triplet batch[tuning::batch];
@@ -123,23 +157,24 @@ struct CopyTriplets : TripletFindings {
                   k > 0 ? a.columns.entries[k - 1] : -1, copies ? from[k] : Scalar()};
     }
     WEFT_UNROLL
+    for (const Triplet& t : batch) {
+      if (is_outside(a, t.row, t.column)) found |= malformed;
+      if (t.row < t.row_before) found |= ungrouped;
+      if (t.row == t.row_before && t.column <= t.column_before) found |= unsorted;
+    }
+    WEFT_UNROLL
     for (int j = 0; j < tuning::batch; ++j) {
       const std::int64_t k = first + std::int64_t(j) * step;
       if (k >= a.rows.nnz) return;
-      survey(batch[j], Offset(k), found);
-      if (!copies) continue;
-      entries[k] = batch[j].column;
-      values[k] = batch[j].value;
+      const Triplet& t = batch[j];
+      if (copies) {
+        entries[k] = t.column;
+        values[k] = t.value;
+      }
+      if ((found & (malformed | ungrouped | long_gap)) != 0) continue;
+      start_rows(greater(t.row_before, -1), t.row, Offset(k), found);
+      if (k == a.rows.nnz - 1) start_rows(t.row, a.rows.num_rows, a.rows.nnz, found);
     }
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void survey(const Triplet& t, Offset k, unsigned& found) const {
-    if (is_outside(a, t.row, t.column)) found |= malformed;
-    if (t.row < t.row_before) found |= ungrouped;
-    if (t.row == t.row_before && t.column <= t.column_before) found |= unsorted;
-    if ((found & (malformed | ungrouped | long_gap)) != 0) return;
-    start_rows(greater(t.row_before, -1), t.row, k, found);
-    if (k == a.rows.nnz - 1) start_rows(t.row, a.rows.num_rows, a.rows.nnz, found);
   }
 
   /// The rows after `before`, through `last`, start at `offset`.
@@ -161,9 +196,8 @@ template <class Space, class Scalar, class Offset, class Ordinal>
 unsigned copy_triplets(const Space& exec, const RawTriplets<Offset, Ordinal>& a, const Scalar* from,
                        Offset* row_map, Ordinal* entries, Scalar* values) {
   unsigned found = 0;
-  Kokkos::parallel_reduce(
-      "weft::to_csr::copy",
-      Batches<Space>::policy(exec, Batches<Space>::threads(a.rows.nnz, tuning::batch)),
+  Batches<Space>::template reduce<unsigned>(
+      exec, "weft::to_csr::copy", Batches<Space>::count(a.rows.nnz),
       CopyTriplets<Space, Scalar, Offset, Ordinal>{{}, a, from, row_map, entries, values},
       Kokkos::BOr<unsigned, Kokkos::HostSpace>(found));
   return found;

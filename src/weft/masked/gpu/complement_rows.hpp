@@ -14,13 +14,13 @@
 
 namespace weft::detail::masked {
 
-/// A sorted row of a mask, which may have no offsets.
+/// A sorted row of a pattern, which has no offsets to read if it is empty.
 template <class Offset, class Ordinal>
-struct MaskRow {
+struct SortedRow {
   const Ordinal* entries;
   Offset begin, end;
 
-  KOKKOS_FORCEINLINE_FUNCTION MaskRow(const RawPattern<Offset, Ordinal>& m, std::int64_t row)
+  KOKKOS_FORCEINLINE_FUNCTION SortedRow(const RawPattern<Offset, Ordinal>& m, std::int64_t row)
       : entries(m.entries),
         begin(m.nnz > 0 ? m.row_map[row] : 0),
         end(m.nnz > 0 ? m.row_map[row + 1] : 0) {}
@@ -64,7 +64,7 @@ struct MergeRows {
     }
     if (products > tuning::merged_products) return not_light;
 
-    MaskRow<Offset, Ordinal> mask(problem.m, row);
+    SortedRow<Offset, Ordinal> mask(problem.m, row);
     Ordinal barred = -1;
     for (Offset count = 0;;) {
       Ordinal column = none;
@@ -91,7 +91,7 @@ struct ListRows {
   static constexpr int resident_teams = 4;
 
   struct Totals {
-    std::int64_t warp_rows, team_rows, dominant_rows, passes, products;
+    std::int64_t warp_rows, team_rows, dominant_rows, passes, ranked_products;
   };
 
   MaskedProblem<Offset, Ordinal> problem;
@@ -125,7 +125,7 @@ struct ListRows {
     team_add(team, &totals->dominant_rows, dominates ? 1 : 0);
     team_add(team, &totals->passes,
              lesser(products, problem.b.num_cols) / tile_slots * (end - begin));
-    if (row == 0) totals->products = all;
+    team_add(team, &totals->ranked_products, products);
   }
 };
 
@@ -146,7 +146,7 @@ struct RankRows {
   template <class Team>
   KOKKOS_INLINE_FUNCTION void operator()(const Team& team) const {
     const Ordinal row = rows[team.rank()];
-    const MaskRow<Offset, Ordinal> mask(m, row);
+    const SortedRow<Offset, Ordinal> mask(m, row);
     const Offset start = counts ? 0 : row_map[row];
     if (!counts && row_map[row + 1] == start) return;
     const std::int64_t origin = counts ? 0 : std::int64_t(start) + reached[mask.begin];
@@ -174,10 +174,17 @@ class ComplementRows {
   using List = ListRows<Offset, Ordinal>;
 
  public:
-  ComplementRows(const Space& exec, const MaskedProblem<Offset, Ordinal>& problem, Arena& arena)
-      : exec_(exec), problem_(problem), arena_(arena) {}
+  ComplementRows(const Space& exec, const MaskedProblem<Offset, Ordinal>& problem,
+                 std::int64_t products, Arena& arena)
+      : exec_(exec), problem_(problem), products_(products), arena_(arena) {}
 
-  /// Counts the light rows and lists the others. False if some are too long to be fast.
+  /// False if it is plain, before any survey, that the whole product would be far faster.
+  bool may_be_fast() const {
+    return products_ <=
+           greater(rankable_products(), tuning::short_row_products * problem_.a.num_rows);
+  }
+
+  /// Counts the light rows and lists the others. False if the whole product would be far faster.
   bool survey(Offset* row_map, int tile_slots) {
     const gpu::Operands<Offset, Ordinal> operands{problem_.a, problem_.b};
     const std::int64_t num_rows = problem_.a.num_rows;
@@ -213,7 +220,8 @@ class ComplementRows {
     totals_ = read_back(exec_, totals);
     return totals_.dominant_rows == 0 &&
            totals_.passes <=
-               tuning::passes_per_product * greater(totals_.products, tuning::least_dominant_row);
+               tuning::passes_per_product * greater(products_, tuning::least_dominant_row) &&
+           totals_.ranked_products <= rankable_products() + products_ / tuning::ranked_part;
   }
 
   /// Writes C's offsets, and returns its entry count.
@@ -229,7 +237,7 @@ class ComplementRows {
     Kokkos::parallel_reduce(
         "weft::masked::sum_counts", indices(exec_, m.num_rows),
         KOKKOS_LAMBDA(std::int64_t row, std::int64_t & sum) {
-          const MaskRow<Offset, Ordinal> mask(m, row);
+          const SortedRow<Offset, Ordinal> mask(m, row);
           if (reached != nullptr) row_map[row] -= reached[mask.end] - reached[mask.begin];
           sum += row_map[row];
         },
@@ -252,10 +260,14 @@ class ComplementRows {
   }
 
  private:
+  std::int64_t rankable_products() const {
+    return greater(tuning::ranked_products_per_place * problem_.m.nnz, tuning::few_products);
+  }
+
   void rank(Offset* row_map, Ordinal* entries, bool counts) const {
     const auto launch = [&](const Ordinal* rows, std::int64_t teams, int warps, int most_products) {
-      const auto setup = gpu::ranker_setup(exec_, problem_.b, warps, most_products,
-                                           totals_.products / problem_.a.nnz);
+      const auto setup =
+          gpu::ranker_setup(exec_, problem_.b, warps, most_products, products_ / problem_.a.nnz);
       Team<Space>::launch(exec_, "weft::masked::rank_rows",
                           {teams, setup.warps, setup.scratch_bytes()},
                           RankRows<Offset, Ordinal>{{problem_.a, problem_.b},
@@ -274,6 +286,7 @@ class ComplementRows {
 
   const Space& exec_;
   MaskedProblem<Offset, Ordinal> problem_;
+  std::int64_t products_;
   Arena& arena_;
   std::int64_t listed_ = 0;
   typename List::Totals totals_{};

@@ -42,7 +42,7 @@ struct DotList {
   std::int64_t pieces = 0;
   const std::int64_t* first_piece = nullptr;  ///< For each place; null without pieces.
   void* piece_sums = nullptr;
-  Offset* pieces_reached = nullptr;
+  std::uint8_t* pieces_reached = nullptr;
 
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t piece_size() const {
     return std::int64_t(tuning::piece_steps) << lane_bits;
@@ -60,7 +60,7 @@ struct Dots {
   const Scalar* a_values = nullptr;
   const Scalar* b_values = nullptr;  ///< By columns.
   Scalar* sums = nullptr;
-  Offset* reached = nullptr;  ///< Set to 0 or 1, unless it is null.
+  std::uint8_t* reached = nullptr;  ///< Set to 0 or 1, unless it is null.
   bool in_pieces = false;
 
   struct Part {
@@ -122,7 +122,7 @@ struct Dots {
     if (reached != nullptr) part.reached = group_reduce(team, lanes, part.reached, Greatest());
     if (!exists || member != 0) return;
     if constexpr (with_values) sums[task] = part.sum;
-    if (reached != nullptr) reached[task] = part.reached;
+    if (reached != nullptr) reached[task] = std::uint8_t(part.reached);
   }
 };
 

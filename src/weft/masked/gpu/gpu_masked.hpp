@@ -1,6 +1,6 @@
-// The masked product on a GPU: a dot product for each place of a mask, or tiles of a complement's
-// rows. Where those would take far longer than the whole product, the SpGEMM kernels compute that
-// in the workspace and the mask filters it.
+// The masked product on a GPU: dot products for a mask's places, or tiles that take only the
+// products that land in them. Where those would take far longer than the whole product, the SpGEMM
+// kernels compute that in the workspace and the mask filters it.
 #pragma once
 
 #include <weft/core/intermediate.hpp>
@@ -9,24 +9,13 @@
 #include <weft/spgemm/product.hpp>
 
 namespace weft::detail {
-namespace masked {
-
-template <class Space, class Scalar, class Offset>
-void move_selected(const Space& exec, const Offset* before, std::int64_t candidates,
-                   const Scalar* sums, Scalar* values) {
-  Kokkos::parallel_for(
-      "weft::masked::move_selected", indices(exec, candidates), KOKKOS_LAMBDA(std::int64_t k) {
-        if (before[k] != before[k + 1]) values[before[k]] = sums[k];
-      });
-}
-
-}  // namespace masked
 
 template <class Space, class Scalar, class Offset, class Ordinal>
 class GpuMasked {
   using Problem = MaskedProblem<Offset, Ordinal>;
   using Csr = RawCsr<Scalar, Offset, Ordinal>;
   using Product = Result<Offset, Ordinal>;
+  using Method = masked::Method;
   using Planner = masked::GpuPlanner<Space, Offset, Ordinal>;
 
  public:
@@ -37,42 +26,41 @@ class GpuMasked {
     const Csr a{problem.a, a_values};
     const Csr b{problem.b, b_values};
     choose(exec, problem, c, [&](Product& whole) { whole_->stage.multiply(exec, a, b, whole); });
-    if (method_ == Method::tiles) {
+    if (method_ == Method::complement_tiles) {
       return numeric(exec, a, b, c.pattern(), c.template allocate_values<Scalar>());
     }
     Scalar* sums = whole_ ? whole_->product.values() : static_cast<Scalar*>(planner_.take_sums());
-    if (method_ == Method::dots) dots(exec, a, b, sums, planner_.selection);
-    planner_.select(exec, c);
-    masked::move_selected(exec, planner_.selection, planner_.candidates.nnz, sums,
-                          c.template allocate_values<Scalar>());
+    if (!whole_) {
+      add(exec, a, b, planner_.candidates, sums, planner_.reached.bytes);
+      planner_.select_reached(exec);
+    }
+    planner_.write_selected(exec, c);
+    move_selected(exec, sums, c.template allocate_values<Scalar>());
   }
 
   void symbolic(const Space& exec, const Problem& problem, Product& c) {
     choose(exec, problem, c,
            [&](Product& whole) { whole_->stage.symbolic(exec, problem.a, problem.b, whole); });
-    if (method_ == Method::tiles) return;
-    if (method_ == Method::dots) planner_.find_reached(exec, problem.a);
-    planner_.select(exec, c);
-    if (method_ == Method::dots) planner_.list_result(exec, problem.a, c.pattern());
+    if (method_ == Method::complement_tiles) return;
+    if (whole_) return planner_.write_selected(exec, c);
+    if (method_ == Method::mask_dots) {
+      planner_.find_reached(exec, problem.a);
+    } else {
+      add(exec, {problem.a}, {problem.b}, planner_.candidates, nullptr, planner_.reached.bytes);
+    }
+    planner_.select_reached(exec);
+    planner_.write_selected(exec, c);
+    planner_.list_result(exec, method_, problem.a, c.pattern());
   }
 
   void numeric(const Space& exec, const Csr& a, const Csr& b, const RawPattern<Offset, Ordinal>& c,
                Scalar* c_values) {
-    if (method_ == Method::dots) return dots(exec, a, b, c_values, nullptr);
-    if (method_ == Method::tiles) {
-      const Csr sorted_b{planner_.sorted_b ? planner_.sorted_b->order.pattern : b.pattern,
-                         reorder(exec, planner_.sorted_b, b.values)};
-      return masked::add_tiles(exec, masked::AddTiles<Scalar, Offset, Ordinal>{
-                                         planner_.tiles, a, sorted_b, c, c_values});
-    }
-    Scalar* sums = whole_->product.values();
-    whole_->stage.numeric(exec, a, b, planner_.candidates, sums);
-    masked::move_selected(exec, planner_.selection, planner_.candidates.nnz, sums, c_values);
+    if (!whole_) return add(exec, a, b, c, c_values, nullptr);
+    whole_->stage.numeric(exec, a, b, planner_.candidates, whole_->product.values());
+    move_selected(exec, whole_->product.values(), c_values);
   }
 
  private:
-  enum class Method { dots, tiles, filter };
-
   struct Whole {
     explicit Whole(MemoryLedger& ledger) : stage(Backend::native, ledger), product(ledger, "A*B") {}
 
@@ -80,26 +68,31 @@ class GpuMasked {
     Intermediate<Scalar, Offset, Ordinal> product;
   };
 
-  /// Leaves listed dot products, C's pattern and its tiles, or a whole product that is flagged.
+  /// Leaves a whole product, with its selection, only if that is the method.
   template <class Compute>
   void choose(const Space& exec, const Problem& problem, Product& c, const Compute& compute) {
-    const auto plan = [&](bool may_filter) {
-      if (whole_) exec.fence();
-      whole_.reset();
-      method_ = problem.keep == Keep::mask ? Method::dots : Method::tiles;
-      return method_ == Method::dots ? planner_.list_mask(exec, problem, may_filter)
-                                     : planner_.find_complement(exec, problem, may_filter, c);
-    };
-    if (plan(true)) return;
+    if (masked::is_budgeted(ledger_)) drop_whole(exec);
+    method_ = planner_.prepare(exec, problem, true, c);
+    if (method_ != Method::filter) return drop_whole(exec);
     exec.fence();
     planner_.clear();
     try {
-      whole_.emplace(ledger_).product.make(problem.m.num_rows, problem.m.num_cols, compute);
+      if (!whole_) whole_.emplace(ledger_);
+      whole_->product.make(problem.m.num_rows, problem.m.num_cols, compute);
       planner_.filter(exec, problem, whole_->product.matrix().pattern);
-      method_ = Method::filter;
     } catch (const Error&) {
-      plan(false);
+      drop_whole(exec);
+      method_ = planner_.prepare(exec, problem, false, c);
     }
+  }
+
+  void drop_whole(const Space& exec) {
+    if (whole_) exec.fence();
+    whole_.reset();
+  }
+
+  void move_selected(const Space& exec, const Scalar* sums, Scalar* values) const {
+    operations::move_marked(exec, planner_.selection, planner_.candidates.nnz, sums, values);
   }
 
   static const Scalar* reorder(const Space& exec, const std::optional<typename Planner::Copy>& copy,
@@ -109,8 +102,17 @@ class GpuMasked {
     return static_cast<const Scalar*>(copy->values);
   }
 
-  void dots(const Space& exec, const Csr& a, const Csr& b, Scalar* sums, Offset* reached) const {
-    const Scalar* b_values = reorder(exec, planner_.sorted_b, b.values);
+  /// Sums the products at the places that the dot products or tiles were listed for. Tiles may be
+  /// without `sums`.
+  void add(const Space& exec, const Csr& a, const Csr& b, const RawPattern<Offset, Ordinal>& places,
+           Scalar* sums, std::uint8_t* reached) const {
+    const auto& sorted_b = planner_.sorted_b;
+    const Scalar* b_values = sums != nullptr ? reorder(exec, sorted_b, b.values) : nullptr;
+    if (method_ != Method::mask_dots) {
+      const Csr matched{sorted_b ? sorted_b->order.pattern : b.pattern, b_values};
+      return masked::add_tiles(exec, masked::AddTiles<Scalar, Offset, Ordinal>{
+                                         planner_.tiles, a, matched, places, sums, reached});
+    }
     masked::run_dots(exec, masked::Dots<Scalar, Offset, Ordinal, true>{
                                .list = planner_.dots,
                                .a_entries = planner_.a_entries(a.pattern),
@@ -122,7 +124,7 @@ class GpuMasked {
 
   MemoryLedger& ledger_;
   Planner planner_;
-  Method method_ = Method::dots;
+  Method method_ = Method::mask_dots;
   std::optional<Whole> whole_;
 };
 

@@ -6,6 +6,7 @@
 #include <weft/masked/gpu/dots.hpp>
 #include <weft/masked/gpu/tiles.hpp>
 #include <weft/masked/problem.hpp>
+#include <weft/operations/marks.hpp>
 
 #include <optional>
 
@@ -22,8 +23,15 @@ struct Reordered {
   void* values;
 };
 
-/// A complement's pattern is found row by row. Otherwise C is a selection of *candidates*: the
-/// mask's places, or the entries of the whole product.
+enum class Method {
+  mask_dots,         ///< A dot product for each place of the mask.
+  mask_tiles,        ///< The products are matched against tiles of the mask.
+  complement_tiles,  ///< C's pattern is found row by row, and they are matched against that.
+  filter,            ///< The whole product comes first.
+};
+
+/// Except by complement_tiles, C is a selection of *candidates*: the mask's places, or the entries
+/// of the whole product.
 template <class Space, class Offset, class Ordinal>
 class GpuPlanner {
  public:
@@ -36,33 +44,32 @@ class GpuPlanner {
         operands_(ledger, "weft::masked::operands"),
         places_(ledger, "weft::masked::places") {}
 
-  /// Checks the three patterns, and lists the dot products of the mask's places. False if the whole
-  /// product would be faster, and `may_filter` allows it.
-  bool list_mask(const Space& exec, const Problem& problem, bool may_filter);
+  /// Checks the three patterns, and prepares the fastest method: it lists dot products or cuts
+  /// tiles, and for complement_tiles writes C's pattern.
+  Method prepare(const Space& exec, const Problem& problem, bool may_filter,
+                 Result<Offset, Ordinal>& c);
 
-  /// Checks the three patterns, writes that of a complement, and cuts it into tiles. False, with
-  /// only C's offsets allocated, if some rows are so long that the whole product would be far
-  /// faster, and `may_filter` allows it.
-  bool find_complement(const Space& exec, const Problem& problem, bool may_filter,
-                       Result<Offset, Ordinal>& c);
-
-  /// Flags the candidates that a product reaches.
+  /// Flags the candidates whose dot products have a term.
   void find_reached(const Space& exec, const Pattern& a) const;
 
-  /// Lists the dot products of C's places in place of the mask's.
-  void list_result(const Space& exec, const Pattern& a, const Pattern& c);
+  /// Lists the dot products or tiles of C's places in place of the mask's.
+  void list_result(const Space& exec, Method method, const Pattern& a, const Pattern& c);
 
-  /// Makes the whole product's entries the candidates, and flags those that the mask keeps.
+  /// Makes the whole product's entries the candidates, and selects those that the mask keeps.
   /// The mask must be valid.
   void filter(const Space& exec, const Problem& problem, const Pattern& whole);
 
-  /// Writes C's pattern, and turns the flags into each candidate's place in it.
-  void select(const Space& exec, Result<Offset, Ordinal>& c) const;
+  /// Selects the candidates that are flagged as reached.
+  void select_reached(const Space& exec);
+
+  void write_selected(const Space& exec, Result<Offset, Ordinal>& c) const;
 
   void clear() noexcept;
 
   /// Room for a sum for each candidate.
-  void* take_sums() { return places_.take<std::byte>(dots.places * scalar_bytes_); }
+  void* take_sums() {
+    return places_.take<std::byte>(std::int64_t(candidates.nnz) * scalar_bytes_);
+  }
 
   const Ordinal* a_entries(const Pattern& a) const {
     return sorted_a ? sorted_a->order.pattern.entries : a.entries;
@@ -74,14 +81,16 @@ class GpuPlanner {
   DotList<Offset, Ordinal> dots;
   Tiles<Offset, Ordinal> tiles;
   Pattern candidates;
-  Offset* selection = nullptr;
+  operations::Flags reached;
+  operations::Marks selection;
 
  private:
-  /// Checks the patterns, and returns them with the rows of B, of the mask and perhaps of A sorted.
-  Problem sort_operands(const Space& exec, Problem problem, bool sorts_a);
+  /// These two return false if the whole product would be far faster, and `may_filter` allows it.
+  bool list_dots(const Space& exec, const Pattern& a, const Pattern& b, std::int64_t products,
+                 bool may_filter);
+  bool find_complement(const Space& exec, const Problem& problem, std::int64_t products,
+                       bool may_filter, Result<Offset, Ordinal>& c);
   Copy copy_of(const SortedRows<Space, Offset, Ordinal>& order);
-  /// Ends the last plan. Under a budget, its blocks must not be in the way of the next.
-  void restart();
 
   int scalar_bytes_;
   Arena operands_;

@@ -25,10 +25,16 @@ struct Tiles {
   const Edge* edges = nullptr;  ///< One more than there are tiles.
 };
 
-/// The most entries of a tile. Each has a sum, a column and a word of claims in scratch.
+/// An entry of a tile has in scratch a sum, a column, a word of claims and a flag.
+template <class Ordinal>
+KOKKOS_INLINE_FUNCTION constexpr int slot_bytes(int scalar_bytes) {
+  return scalar_bytes + int(sizeof(Ordinal) + sizeof(std::uint32_t)) + 1;
+}
+
+/// The most entries of a tile.
 template <class Ordinal>
 KOKKOS_INLINE_FUNCTION constexpr int tile_slots(int scalar_bytes) {
-  return round_up(greater(tuning::tile_bytes / (scalar_bytes + int(sizeof(Ordinal)) + 4), 1), 4);
+  return round_up(greater(tuning::tile_bytes / slot_bytes<Ordinal>(scalar_bytes), 1), 4);
 }
 
 /// Lines up each row's entries of A and then its entries of C, and cuts that line evenly. So a tile
@@ -61,12 +67,13 @@ template <class Scalar, class Offset, class Ordinal>
 struct AddTiles {
   static constexpr int resident_teams = sizeof(Scalar) + sizeof(Offset) > 12 ? 4 : 5;
   static constexpr int slots = tile_slots<Ordinal>(sizeof(Scalar));
-  static constexpr int warp_bytes = round_up(slots * int(sizeof(Scalar) + sizeof(Ordinal) + 4), 16);
+  static constexpr int warp_bytes = round_up(slots * slot_bytes<Ordinal>(sizeof(Scalar)), 16);
 
   Tiles<Offset, Ordinal> tiles;
   RawCsr<Scalar, Offset, Ordinal> a, b;
   RawPattern<Offset, Ordinal> c;
-  Scalar* c_values;
+  Scalar* c_values;       ///< If it is null, no values are read.
+  std::uint8_t* reached;  ///< Set to 0 or 1 for each place, unless it is null.
 
   using Edge = typename Tiles<Offset, Ordinal>::Edge;
 
@@ -130,10 +137,12 @@ struct AddTiles {
     auto* sums = scratch_at<Scalar>(team, team.warp() * warp_bytes);
     auto* columns = reinterpret_cast<Ordinal*>(sums + slots);
     auto* claims = reinterpret_cast<std::uint32_t*>(columns + slots);
+    auto* flags = reinterpret_cast<std::uint8_t*>(claims + slots);
     for (int slot = team.lane(); slot < count; slot += Team::width) {
       sums[slot] = Scalar();
       columns[slot] = c.entries[first.entry + slot];
       claims[slot] = 0;
+      flags[slot] = 0;
     }
     team.sync();
 
@@ -150,6 +159,8 @@ struct AddTiles {
         Offset b_entry = 0;
         int slot = 0;
         const bool found = step < steps.total && match(part, step - before, columns, b_entry, slot);
+        if (found && reached != nullptr) flags[slot] = 1;
+        if (c_values == nullptr) continue;
         Scalar product{};
         if (found) {
           product = rounded_product(a.values[k + owner], b.values[b_entry]);
@@ -167,8 +178,10 @@ struct AddTiles {
         }
       }
     }
+    team.sync();
     for (int slot = team.lane(); slot < count; slot += Team::width) {
-      c_values[first.entry + slot] = sums[slot];
+      if (c_values != nullptr) c_values[first.entry + slot] = sums[slot];
+      if (reached != nullptr) reached[first.entry + slot] = flags[slot];
     }
   }
 };
