@@ -67,6 +67,10 @@ class Transposer {
   void symbolic(const Space& exec, const Pattern& a, Result<Offset, Ordinal>& t);
   /// By the plan. It allocates nothing and does not wait for the device.
   void numeric(const Space& exec, const AnyValues& values, void* t_values) const;
+  /// Writes a transpose's pattern with any repeats apart, and the position in `a`, which has
+  /// entries, of each. Keeps nothing.
+  void list(const Space& exec, const Pattern& a, Offset* row_map, Ordinal* entries,
+            Offset* sources);
 
  private:
   void make_plan(const Space& exec, const Pattern& a, Result<Offset, Ordinal>& t);

@@ -99,6 +99,14 @@ void Transposer<Space, Offset, Ordinal>::numeric(const Space& exec, const AnyVal
 }
 
 template <class Space, class Offset, class Ordinal>
+void Transposer<Space, Offset, Ordinal>::list(const Space& exec, const Pattern& a, Offset* row_map,
+                                              Ordinal* entries, Offset* sources) {
+  scatter(exec, a, {row_map, entries, sources, nullptr, sizeof(Offset)});
+  exec.fence();
+  work_.clear();
+}
+
+template <class Space, class Offset, class Ordinal>
 void Transposer<Space, Offset, Ordinal>::make_plan(const Space& exec, const Pattern& a,
                                                    Result<Offset, Ordinal>& t) {
   plan_ = {};
