@@ -262,6 +262,12 @@ TEST_P(Transposes, SmoothingNamesTheFirstRowWithoutADiagonal) {
     EXPECT_TRUE(refuses(form, {"", {Family::smooth}, {zeros(2, 2), ones(2, 1)}},
                         ErrorCode::invalid_argument, {"row 0 of A has no diagonal"}));
   }
+  if (!subject().checks_lengths) {
+    HostMatrix without_offsets = zeros(2, 2);
+    without_offsets.row_map.clear();
+    EXPECT_TRUE(refuses(Form::whole, {"", {Family::smooth}, {without_offsets, ones(2, 1)}},
+                        ErrorCode::invalid_argument, {"row 0 of A has no diagonal"}));
+  }
   for (Row zero : {Row{{0, 1.0}, {1, 0.0}}, Row{{1, 3.0}, {0, 1.0}, {1, -3.0}}}) {
     const std::vector<std::string> words{"row 1 of A has zero"};
     EXPECT_TRUE(refuses(Form::whole, smoothing(zero), ErrorCode::invalid_argument, words));

@@ -1,7 +1,9 @@
-// The GPU's transposition on simulated warps.
+// The GPU's transposition and smoothing on simulated warps.
 #include <support/generators.hpp>
+#include <support/oracle.hpp>
 #include <support/simulated.hpp>
 #include <transpose/rig.hpp>
+#include <weft/galerkin/smoother.hpp>
 #include <weft/transpose/gpu_scatter.hpp>
 
 namespace weft::test {
@@ -85,6 +87,27 @@ TEST(SimulatedTranspose, BinsThatShareASlotAreKeptApart) {
   for (int i = 0; i < 40; ++i) a.append(row);
   a.num_cols = row.back().column + 1;
   EXPECT_TRUE(simulates({"", {}, {a}}));
+}
+
+TEST(SimulatedSmoothing, GroupsAndTeamsScaleTheirRows) {
+  Generator make(6);
+  HostMatrix a = make.uniform(1199, 1200, 0, 30);
+  a.append(make.row(1200, 0, 1200));
+  a = real_part(with_diagonal(make.with_repeats(a, 10)));
+  const std::vector<int> row_map(a.row_map.begin(), a.row_map.end());
+  const std::vector<int> entries(a.entries.begin(), a.entries.end());
+  const std::vector<double> values = values_as<double>(a.values);
+  const detail::RawPattern<int, int> pattern{row_map.data(), entries.data(), 1200, 1200,
+                                             int(a.nnz())};
+
+  detail::MemoryLedger ledger(detail::memory_source<Kokkos::HostSpace>(), std::size_t(1) << 30);
+  detail::smoothing::Smoother<Simulated, double, int, int> smoother(ledger);
+  smoother.prepare(pattern);
+  HostMatrix scaled = a;
+  scaled.values =
+      values_from(smoother.fill(Simulated(), {pattern, values.data()}, 0.5, true).values, a.nnz());
+  const Task task{"", {Family::smooth, {}, 0.5}, {a, identity(1200)}};
+  EXPECT_TRUE(matches(product(scaled, identity(1200)), task.expected(false)));
 }
 
 TEST(SimulatedTranspose, MalformedInputIsRefused) {

@@ -46,6 +46,7 @@ struct ScaleRows {
   };
 
   KOKKOS_FORCEINLINE_FUNCTION Span span(std::int64_t row) const {
+    if (a.pattern.row_map == nullptr) return {};
     const Offset begin = greater(a.pattern.row_map[row], 0);
     return {begin, greater(lesser(a.pattern.row_map[row + 1], a.pattern.nnz), begin)};
   }
@@ -71,7 +72,7 @@ struct ScaleRows {
     if constexpr (std::is_arithmetic_v<Scalar>) {
       diagonal.sum = join(diagonal.sum, Sum());
     } else {
-      diagonal.sum = {join(diagonal.sum.real(), Sum()), join(diagonal.sum.imag(), Sum())};
+      diagonal.sum = Scalar{join(diagonal.sum.real(), Sum()), join(diagonal.sum.imag(), Sum())};
     }
     if (exists && member == 0 && diagonal.first == largest<Offset>) {
       Kokkos::atomic_fetch_max(&faults->without_diagonal, a.pattern.num_rows - row);

@@ -119,7 +119,7 @@ void SpaddEngine<Space, Scalar, Offset, Ordinal>::add_product(const Space& exec,
     const auto multiply = [&](Result<Offset, Ordinal>& ab) {
       own.product->multiply(exec, a, b, ab);
     };
-    own.product.run(
+    own.product.run_once(
         exec, [&] { own.ab.make(d.pattern.num_rows, d.pattern.num_cols, multiply); },
         [&] {
           own.sum.add(exec, own.ab.matrix().pattern, d.pattern,

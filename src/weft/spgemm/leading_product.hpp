@@ -17,9 +17,18 @@ class LeadingProduct {
   LeadingProduct(Backend backend, MemoryLedger& ledger)
       : backend_(backend), ledger_(ledger), stage_(std::in_place, backend, ledger) {}
 
-  Stage* operator->() { return &*stage_; }
+  Stage* operator->() { return stage_ ? &*stage_ : &stage_.emplace(backend_, ledger_); }
 
-  /// Calls `multiply`, which uses the product, and then `finish`. Both may be repeated.
+  /// For a product that `multiply` completes, so that `finish` can have all of its memory.
+  template <class Multiply, class Finish>
+  void run_once(const Space& exec, const Multiply& multiply, const Finish& finish) {
+    multiply();
+    if (!shortage_in(finish)) return;
+    restart(exec);
+    finish();
+  }
+
+  /// For a product that `multiply` plans. Both steps may be repeated.
   template <class Multiply, class Finish>
   void run(const Space& exec, const Multiply& multiply, const Finish& finish) {
     multiply();
@@ -28,15 +37,15 @@ class LeadingProduct {
     // The product needs more than `low`, and leaves too little if it holds `high`.
     std::size_t low = 0;
     std::size_t high = restart(exec);
-    while (high - low > high / 16 + Arena::alignment) {
+    while (high > low + high / 16 + Arena::alignment) {
       const std::size_t share = low + (high - low) / 2;
       const bool starved = shortage_in([&] {
                              const MemoryLedger::Ration ration(ledger_, share);
                              multiply();
                            }).has_value();
       if (!starved && !shortage_in(finish)) return;
-      restart(exec);
-      (starved ? low : high) = share;
+      const std::size_t held = restart(exec);
+      (starved ? low : high) = starved ? share : held;
     }
     throw Error(*refusal);
   }
@@ -46,7 +55,7 @@ class LeadingProduct {
   std::size_t restart(const Space& exec) {
     exec.fence();
     const std::size_t held = ledger_.held();
-    stage_.emplace(backend_, ledger_);
+    stage_.reset();
     return held - ledger_.held();
   }
 
