@@ -29,10 +29,20 @@ TEST_P(Conversions, TripletsMayBeOrderedByRowByColumnOrNotAtAll) {
 }
 
 TEST_P(Conversions, TripletsMayLeaveAnyNumberOfRowsEmpty) {
-  for (const Index gap : {1, 1022, 1023, 1024, 1025, 1026}) {
+  for (const Index gap : {1, 30, 31, 32, 33, 34}) {
     const Triplets triplets{{gap, 0, 1}, {2 * gap, 1, 2}};
     EXPECT_TRUE(
         gives({Op::from_coo, upload_coo(3 * gap, 2, triplets)}, summed(3 * gap, 2, triplets)));
+  }
+}
+
+TEST_P(Conversions, LongRowsOfTripletsMayLeaveLongGaps) {
+  if (!subject().representative) GTEST_SKIP();
+  for (const Index gap : {1023, 1024}) {
+    std::vector<Row> rows(gap + 1);
+    rows.back() = ones(1, 9000).row(0);
+    const HostMatrix a = from_rows(9000, rows);
+    EXPECT_TRUE(gives({Op::from_coo, upload_coo(a.num_rows, a.num_cols, triplets_of(a))}, a));
   }
 }
 

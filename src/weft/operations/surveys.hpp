@@ -90,13 +90,27 @@ struct ListTriplets {
     Scalar value[tuning::batch];
     Ordinal column[tuning::batch];
     Ordinal row[tuning::batch];
+    Ordinal span[tuning::batch];
     WEFT_UNROLL
     for (int j = 0; j < tuning::batch; ++j) {
       value[j] = from[at(j)];
       column[j] = count.a.entries[at(j)];
+      const Ordinal* bounds = tiles.first_rows + (at(j) >> tiles.bits);
+      row[j] = bounds[0];
+      span[j] = greater(bounds[1] - bounds[0], 0);
     }
-    WEFT_UNROLL
-    for (int j = 0; j < tuning::batch; ++j) row[j] = tiles.row_of(at(j));
+    // The searches of TileRows::row_of, in step, so that they wait for memory together.
+    for (bool searching = true; searching;) {
+      searching = false;
+      WEFT_UNROLL
+      for (int j = 0; j < tuning::batch; ++j) {
+        const Ordinal half = span[j] / 2;
+        const bool right = (count.a.row_map[row[j] + half + 1] <= at(j)) & (span[j] > 0);
+        row[j] += right ? half + 1 : 0;
+        span[j] = right ? span[j] - half - 1 : half;
+        searching |= span[j] > 0;
+      }
+    }
     count(thread, sum);
     WEFT_UNROLL
     for (int j = 0; j < tuning::batch; ++j) {
@@ -138,6 +152,8 @@ struct CopyTriplets : TripletFindings {
   Offset* row_map;
   Ordinal* entries;
   Scalar* values;
+  int longest_gap = a.rows.nnz / tuning::full_row >= a.rows.num_rows ? tuning::longest_rare_gap
+                                                                     : tuning::longest_gap;
 
   struct Triplet {
     Ordinal row, column, row_before, column_before;
@@ -180,7 +196,7 @@ struct CopyTriplets : TripletFindings {
   /// The rows after `before`, through `last`, start at `offset`.
   KOKKOS_FORCEINLINE_FUNCTION void start_rows(Ordinal before, Ordinal last, Offset offset,
                                               unsigned& found) const {
-    if (last - tuning::longest_gap > before) {
+    if (last - longest_gap > before) {
       found |= long_gap;
       return;
     }

@@ -9,7 +9,10 @@ inline constexpr int host_tile_bits = 12;
 inline constexpr int gpu_tile_bits = 6;
 /// The most offsets that one triplet writes for the empty rows before it. After a longer gap every
 /// row searches for its own.
-inline constexpr int longest_gap = 1024;
+inline constexpr int longest_gap = 32;
+/// With this many triplets to an average row, gaps are few and may be longer.
+inline constexpr int full_row = 8;
+inline constexpr int longest_rare_gap = 1024;
 /// Positions that a GPU thread loads before it uses one: enough for the bandwidth at half
 /// occupancy.
 inline constexpr int batch = 4;
