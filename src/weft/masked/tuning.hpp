@@ -38,8 +38,8 @@ inline constexpr int most_matched_products = 8192;
 
 // On a GPU, for tiles and for a complement's pattern.
 
-/// Merging is about as fast as the whole product and a filter while an average row has up to this
-/// many products.
+/// Merging takes under twice as long as the whole product and a filter while an average row has up
+/// to this many products.
 inline constexpr std::int64_t short_row_products = 64;
 /// Ranking is several times slower. It may take this part of the products...
 inline constexpr std::int64_t ranked_part = 8;

@@ -31,10 +31,10 @@ KOKKOS_INLINE_FUNCTION constexpr int slot_bytes(int scalar_bytes) {
   return scalar_bytes + int(sizeof(Ordinal) + sizeof(std::uint32_t)) + 1;
 }
 
-/// The most entries of a tile.
+/// The most entries of a tile: a multiple of 8, which keeps its arrays aligned.
 template <class Ordinal>
 KOKKOS_INLINE_FUNCTION constexpr int tile_slots(int scalar_bytes) {
-  return round_up(greater(tuning::tile_bytes / slot_bytes<Ordinal>(scalar_bytes), 1), 4);
+  return round_up(greater(tuning::tile_bytes / slot_bytes<Ordinal>(scalar_bytes), 1), 8);
 }
 
 /// Lines up each row's entries of A and then its entries of C, and cuts that line evenly. So a tile
