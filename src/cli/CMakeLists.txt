@@ -13,9 +13,3 @@ add_executable(weft_cli generate.cpp info.cpp multiply.cpp runtime.cpp operation
 set_target_properties(weft_cli PROPERTIES OUTPUT_NAME weft)
 target_link_libraries(weft_cli PRIVATE weft_cli_text weft_gallery Weft::weft)
 weft_strict_warnings(weft_cli)
-
-list(JOIN WEFT_SPACES " " spaces)
-list(JOIN Weft_SCALARS " " scalars)
-list(JOIN Weft_INDICES " " indices)
-configure_file(build_lists.hpp.in ${CMAKE_CURRENT_BINARY_DIR}/cli/build_lists.hpp)
-target_include_directories(weft_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,8 +1,7 @@
 // Starts Kokkos, and describes the build.
-#include <cli/build_lists.hpp>
 #include <cli/commands.hpp>
 #include <cli/report.hpp>
-#include <weft/config.hpp>
+#include <weft/version.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -18,20 +17,20 @@ void with_kokkos(const std::function<void()>& command) {
 }
 
 std::string version_text() {
+  const auto words = [](const std::vector<std::string>& list) {
+    std::string text;
+    for (const std::string& word : list) text.append(text.empty() ? "" : " ").append(word);
+    return text;
+  };
+  const BuildInfo& build = build_info();
   Table table;
-  table.add("Weft", WEFT_VERSION);
-  table.add("Kokkos", std::to_string(KOKKOS_VERSION / 10000) + "." +
-                          std::to_string(KOKKOS_VERSION / 100 % 100) + "." +
-                          std::to_string(KOKKOS_VERSION % 100));
-  table.add("spaces", WEFT_SPACE_LIST);
+  table.add("Weft", build.version);
+  table.add("Kokkos", build.kokkos_version);
+  table.add("spaces", words(build.spaces));
   table.add("runs on", Kokkos::DefaultExecutionSpace::name());
-  std::string backends = to_string(Backend::native);
-#ifdef WEFT_ENABLE_CUSPARSE
-  backends.append(" ").append(to_string(Backend::cusparse));
-#endif
-  table.add("back ends", backends);
-  table.add("scalars", WEFT_SCALAR_LIST);
-  table.add("indices", WEFT_INDEX_LIST);
+  table.add("back ends", words(build.backends));
+  table.add("scalars", words(build.scalars));
+  table.add("indices", words(build.indices));
   std::string text = table.text();
   text.pop_back();  // CLI11 ends the last line.
   return text;
