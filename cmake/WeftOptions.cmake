@@ -4,6 +4,7 @@ option(Weft_ENABLE_TOOL "Build the weft command-line tool" ${PROJECT_IS_TOP_LEVE
 option(Weft_ENABLE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(Weft_ENABLE_BENCHMARK "Build the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(Weft_ENABLE_EXAMPLE "Build the example" ${PROJECT_IS_TOP_LEVEL})
+option(Weft_ENABLE_TRILINOS_PROGRAMS "Build the tests, benchmark and example on Tpetra and MueLu" OFF)
 option(Weft_ENABLE_INSTALL "Generate install rules" ${PROJECT_IS_TOP_LEVEL})
 option(Weft_ENABLE_WERROR "Treat compiler warnings as errors" OFF)
 

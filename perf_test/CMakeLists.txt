@@ -1,3 +1,7 @@
+if(Weft_ENABLE_TRILINOS_PROGRAMS)
+  add_subdirectory(trilinos)
+endif()
+
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json QUIET)
 if(NOT nlohmann_json_FOUND)

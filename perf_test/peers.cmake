@@ -15,13 +15,8 @@ if("Cuda" IN_LIST WEFT_DEVICE_SPACES AND TARGET CUDA::cusparse
   weft_add_peer(cusparse weft_bench_plain CUDA::cusparse)
 endif()
 
-# It must be built on our Kokkos, so the system's is taken only if it lies beside that.
-find_package(KokkosKernels QUIET HINTS ${Kokkos_DIR}/../KokkosKernels
-             NO_CMAKE_SYSTEM_PATH NO_SYSTEM_ENVIRONMENT_PATH)
-if(TARGET Kokkos::kokkoskernels)
-  weft_add_peer(kokkos_kernels weft_bench_harness Kokkos::kokkoskernels)
-elseif(KokkosKernels_FOUND)
-  weft_add_peer(kokkos_kernels weft_bench_harness ${KokkosKernels_LIBRARIES})
+if(TARGET weft_kokkos_kernels)
+  weft_add_peer(kokkos_kernels weft_bench_harness weft_kokkos_kernels)
 endif()
 
 if(NOT WEFT_DEVICE_SPACES)

@@ -9,11 +9,7 @@ weft_without_kokkos(weft_test_spgemm_bodies)
 weft_add_test(spgemm SOURCES kokkos_kernels_subjects.cpp weft_subjects.cpp
               LIBRARIES weft_test_spgemm_bodies)
 
-# Only a Kokkos Kernels that is named, or lies beside this Kokkos, was built on it.
-find_package(KokkosKernels QUIET NO_DEFAULT_PATH PATHS ${KokkosKernels_ROOT} ${Kokkos_DIR}/..)
-if(KokkosKernels_FOUND)
+if(TARGET weft_kokkos_kernels)
   target_compile_definitions(weft_test_spgemm PRIVATE WEFT_TEST_KOKKOS_KERNELS)
-  if(TARGET Kokkos::kokkoskernels)
-    target_link_libraries(weft_test_spgemm PRIVATE Kokkos::kokkoskernels)
-  endif()
+  target_link_libraries(weft_test_spgemm PRIVATE weft_kokkos_kernels)
 endif()

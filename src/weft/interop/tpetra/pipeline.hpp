@@ -1,0 +1,191 @@
+// The steps that distributed operations are made of. A step makes a rank's local matrix from
+// earlier ones. In one call it computes values at once; in a symbolic call it makes the pattern,
+// and leaves a function that refills the values.
+#pragma once
+
+#include <weft/interop/tpetra/jacobi.hpp>
+#include <weft/interop/tpetra/row_transfer.hpp>
+#include <weft/operations.hpp>
+#include <weft/transpose.hpp>
+
+#include <functional>
+#include <memory>
+
+namespace weft::detail::distributed {
+
+/// Refills share these, so a numeric call can put its own operands and result in their place.
+template <class Matrix>
+using Slot = std::shared_ptr<Local<Matrix>>;
+
+template <class Matrix>
+using Refill = std::function<void(Team&, const Job<Matrix>&)>;
+
+/// A distributed matrix. Where ranks have a row in common, it is the sum of theirs.
+template <class Matrix>
+struct Spread {
+  Slot<Matrix> local;
+  Axis<Matrix> rows, columns;
+  const char* name = "the product";
+  bool checked = true;  ///< False of an operand's own arrays.
+};
+
+/// Every member is collective.
+template <class Matrix>
+class Pipeline {
+  using Piece = Spread<Matrix>;
+  using Map = typename Axis<Matrix>::Map;
+
+ public:
+  /// Plans if it is given a list for the refills.
+  Pipeline(Team& team, const Options& options, const Job<Matrix>& job,
+           std::vector<Refill<Matrix>>* refills)
+      : team_(team), options_(options), job_(job), refills_(refills), workspace_(options) {
+    options_.check_pattern = false;  // A numeric call checks its operands and result first.
+  }
+
+  /// `a` is the job's operand of that number, which says whether to conjugate.
+  Piece transposed(const Piece& a, std::size_t operand) {
+    const Piece t{new_slot(), a.columns, a.rows, a.name};
+    if (refills_ == nullptr) {
+      team_.attempt([&] {
+        TransposeHandle<Local<Matrix>> handle(options_);
+        *t.local =
+            transpose(exec(), handle, *a.local, job_.operands[operand].orientation.conjugate);
+      });
+      return t;
+    }
+    const auto handle = std::make_shared<TransposeHandle<Local<Matrix>>>(options_);
+    team_.attempt([&] { *t.local = transpose_symbolic(exec(), *handle, *a.local); });
+    locally([handle, operand, from = a.local, to = t.local](const Job<Matrix>& job) {
+      transpose_numeric(exec(), *handle, *from, *to, job.operands[operand].orientation.conjugate);
+    });
+    return t;
+  }
+
+  Piece product(Piece a, const Piece& b) {
+    require_inner_size(a, b);
+    a.columns.complete(team_);
+    return local_product(a, fetched(settled(b), a));
+  }
+
+  Piece smoothed(const Piece& fine, const Piece& tentative) {
+    require_square(fine);
+    require_inner_size(fine, tentative);
+    Piece a = settled(fine);
+    a.columns.complete(team_);
+    const auto jacobi = std::make_shared<Jacobi<Matrix>>();
+    const auto find_factors = [jacobi, from = a.local](const Job<Matrix>& job) {
+      jacobi->find_factors(*from, job.damping);
+    };
+    if (refills_ != nullptr) {
+      // A zero on the diagonal stops every rank before it writes its result.
+      locally(find_factors);
+      refills_->push_back([](Team& team, const auto&) { team.agree(); });
+    }
+    const Piece p = fetched(settled(tentative), a);
+    const Piece s = local_product(a, p);
+    team_.attempt([&] {
+      jacobi->plan(a.rows.owned(), *a.columns.local());
+      jacobi->require_diagonal(*a.local);
+    });
+    if (refills_ == nullptr) locally(find_factors);
+    locally([jacobi, from = p.local, to = s.local](const auto&) { jacobi->apply(*from, *to); });
+    return s;
+  }
+
+  /// Each row on its owner alone.
+  Piece settled(const Piece& a) {
+    if (a.rows.importer().is_null()) return a;
+    return moved(a, Teuchos::rcp(new typename Matrix::export_type(*a.rows.importer())));
+  }
+
+  /// `c` is settled, and its rows are sorted.
+  Teuchos::RCP<Matrix> fill_complete(Piece c) {
+    c.columns.complete(team_);
+    team_.attempt([] { exec().fence("weft::tpetra::fill_complete"); });
+    team_.agree();
+    return Teuchos::rcp(new Matrix(*c.local, c.rows.owned(), c.columns.local(), c.columns.owned(),
+                                   c.rows.owned(), c.columns.importer(), Teuchos::null));
+  }
+
+  static void require_square(const Piece& a) {
+    if (a.rows.global_size() == a.columns.global_size()) return;
+    throw Error(ErrorCode::invalid_argument, describe(a) + "; it must be square");
+  }
+
+  static void require_inner_size(const Piece& a, const Piece& b) {
+    if (a.columns.global_size() == b.rows.global_size()) return;
+    throw Error(ErrorCode::invalid_argument, describe(a) + " and " + describe(b) + "; " + a.name +
+                                                 " needs as many columns as " + b.name +
+                                                 " has rows");
+  }
+
+ private:
+  static Space<Matrix> exec() { return {}; }
+  static Slot<Matrix> new_slot() { return std::make_shared<Local<Matrix>>(); }
+
+  static std::string describe(const Piece& a) {
+    return a.name + (" is " + shape_text(a.rows.global_size(), a.columns.global_size()));
+  }
+
+  void now_or_later(Refill<Matrix> refill) {
+    if (refills_ != nullptr) return refills_->push_back(std::move(refill));
+    refill(team_, job_);
+  }
+
+  template <class Work>
+  void locally(const Work& work) {
+    now_or_later([work](Team& team, const Job<Matrix>& job) { team.attempt([&] { work(job); }); });
+  }
+
+  Piece local_product(const Piece& a, const Piece& b) {
+    const Piece c{new_slot(), a.rows, b.columns};
+    if (refills_ == nullptr) {
+      team_.attempt([&] { *c.local = spgemm(exec(), workspace_, *a.local, *b.local); });
+      return c;
+    }
+    const auto handle = std::make_shared<SpgemmHandle<Local<Matrix>>>(options_);
+    team_.attempt([&] { *c.local = spgemm_symbolic(exec(), *handle, *a.local, *b.local); });
+    locally([handle, left = a.local, right = b.local, to = c.local](const auto&) {
+      spgemm_numeric(exec(), *handle, *left, *right, *to);
+    });
+    return c;
+  }
+
+  /// The rows of the settled matrix `b` that a's local columns stand for. Only those of other
+  /// ranks travel.
+  Piece fetched(const Piece& b, const Piece& a) {
+    const Map& rows = b.rows.owned();
+    if (team_.agree(rows->locallySameAs(*a.columns.owned()))) {
+      return a.columns.importer().is_null() ? b : moved(b, a.columns.importer());
+    }
+    const auto import = Teuchos::rcp(new typename Matrix::import_type(rows, a.columns.local()));
+    team_.attempt([&] {
+      if (Axis<Matrix>::delivers_all(*import)) return;
+      throw Error(ErrorCode::invalid_argument,
+                  a.name + std::string(" has columns whose global numbers are not rows of ") +
+                      b.name + "; number both alike");
+    });
+    return moved(b, import);
+  }
+
+  Piece moved(const Piece& a, const Teuchos::RCP<const Route<Matrix>>& route) {
+    if (!a.checked) team_.attempt([&] { validate(exec(), *a.local); });
+    const auto transfer = std::make_shared<RowTransfer<Matrix>>(route, options_);
+    const Slot<Matrix> to = new_slot();
+    Axis<Matrix> columns = transfer->plan(team_, *a.local, a.columns, *to);
+    if (refills_ != nullptr) fill_zero(exec(), to->values.data(), std::int64_t(to->nnz()));
+    now_or_later([transfer, from = a.local, to](Team& team, const auto&) {
+      transfer->fill(team, *from, *to);
+    });
+    return {to, Axis<Matrix>(route->getTargetMap()), std::move(columns), a.name};
+  }
+
+  Team& team_;
+  Options options_;
+  const Job<Matrix>& job_;
+  std::vector<Refill<Matrix>>* refills_;
+  SpgemmHandle<Local<Matrix>> workspace_;
+};
+
+}  // namespace weft::detail::distributed

@@ -1,0 +1,93 @@
+// Code as users of Kokkos Kernels write it. It is compiled once for each library: the file that
+// includes it first names the namespaces `handles`, `sparse` and `views`.
+#pragma once
+
+#include <interop/crs.hpp>
+
+namespace weft::test {
+
+using KernelHandle =
+    handles::KokkosKernelsHandle<Crs::size_type, int, double, Space, Memory, Memory>;
+using RowMap = Crs::row_map_type::non_const_type;
+
+template <class Handle>
+std::array<HostMatrix, 2> matrix_product(const Crs& A, const Crs& new_a, const Crs& B) {
+  Handle handle;
+  handle.set_dynamic_scheduling(true);
+  handle.create_spgemm_handle(KokkosSparse::SPGEMM_KK);
+  Crs C;
+  sparse::spgemm_symbolic(handle, A, false, B, false, C);
+  sparse::spgemm_numeric(handle, A, false, B, false, C);
+  const HostMatrix first = download(C);
+  sparse::spgemm_numeric(handle, new_a, false, B, false, C);
+  handle.destroy_spgemm_handle();
+  return {first, download(C)};
+}
+
+template <class Handle>
+std::array<HostMatrix, 2> view_product(const Crs& A, const Crs& new_a, const Crs& B) {
+  const int m = A.numRows(), n = A.numCols(), k = B.numCols();
+  Handle handle;
+  handle.create_spgemm_handle();
+  RowMap row_map("row_map", m + 1);
+  views::spgemm_symbolic(&handle, m, n, k, A.graph.row_map, A.graph.entries, false, B.graph.row_map,
+                         B.graph.entries, false, row_map);
+  const auto nnz = handle.get_spgemm_handle()->get_c_nnz();
+  Crs::index_type entries("entries", nnz);
+  Crs::values_type values("values", nnz);
+  const auto fill = [&](const Crs& a) {
+    views::spgemm_numeric(&handle, m, n, k, a.graph.row_map, a.graph.entries, a.values, false,
+                          B.graph.row_map, B.graph.entries, B.values, false, row_map, entries,
+                          values);
+    return download(Crs("C", m, k, nnz, values, row_map, entries));
+  };
+  return {fill(A), fill(new_a)};
+}
+
+template <class Handle>
+std::array<HostMatrix, 2> matrix_sum(const Crs& A, const Crs& new_a, const Crs& B) {
+  Handle handle;
+  handle.create_spadd_handle(false);
+  Crs C;
+  sparse::spadd_symbolic(&handle, A, B, C);
+  sparse::spadd_numeric(&handle, 2.0, A, -3.0, B, C);
+  const HostMatrix first = download(C);
+  sparse::spadd_numeric(&handle, 2.0, new_a, -3.0, B, C);
+  handle.destroy_spadd_handle();
+  return {first, download(C)};
+}
+
+/// Kokkos Kernels 4.3 put the shape in front of the Views.
+template <class Handle>
+std::array<HostMatrix, 2> view_sum(const Crs& A, const Crs& new_a, const Crs& B) {
+  const int m = A.numRows(), n = A.numCols();
+  const auto run = [&](auto... shape) -> std::array<HostMatrix, 2> {
+    Handle handle;
+    handle.create_spadd_handle(false);
+    RowMap row_map("row_map", m + 1);
+    views::spadd_symbolic(&handle, shape..., A.graph.row_map, A.graph.entries, B.graph.row_map,
+                          B.graph.entries, row_map);
+    const auto nnz = handle.get_spadd_handle()->get_c_nnz();
+    Crs::index_type entries("entries", nnz);
+    Crs::values_type values("values", nnz);
+    const auto fill = [&](const Crs& a) {
+      views::spadd_numeric(&handle, shape..., a.graph.row_map, a.graph.entries, a.values, 2.0,
+                           B.graph.row_map, B.graph.entries, B.values, -3.0, row_map, entries,
+                           values);
+      return download(Crs("C", m, n, nnz, values, row_map, entries));
+    };
+    return {fill(A), fill(new_a)};
+  };
+#if KOKKOS_VERSION >= 40300
+  return run(m, n);
+#else
+  return run();
+#endif
+}
+
+template <class Handle>
+Sequences sequences() {
+  return {matrix_product<Handle>, view_product<Handle>, matrix_sum<Handle>, view_sum<Handle>};
+}
+
+}  // namespace weft::test
