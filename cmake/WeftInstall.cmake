@@ -1,12 +1,14 @@
-# Installs the library, its public headers, the tool and the package files. The tree may be moved.
+# Installs the library, its public headers, the tool and the package files. The tree may be moved,
+# so CPack's archive of it works wherever it is unpacked.
 
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-# The public headers are those at the top of src/weft, and whatever they include.
+# The public headers are those at the top of src/weft and of its interop folder, and whatever they
+# include.
 function(weft_install_headers)
   set(root ${PROJECT_SOURCE_DIR}/src)
-  file(GLOB pending RELATIVE ${root} ${root}/weft/*.hpp)
+  file(GLOB pending RELATIVE ${root} ${root}/weft/*.hpp ${root}/weft/interop/*.hpp)
   set(seen weft/config.hpp)
   while(pending)
     list(POP_FRONT pending header)
@@ -27,7 +29,8 @@ endfunction()
 
 weft_install_headers()
 set_target_properties(weft PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-install(TARGETS weft EXPORT WeftTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS weft weft_all_libs EXPORT WeftTargets
+        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 if(TARGET weft_cli)
@@ -55,3 +58,15 @@ write_basic_package_version_file(${staged}/WeftConfigVersion.cmake COMPATIBILITY
 install(EXPORT WeftTargets NAMESPACE Weft:: DESTINATION ${package_dir})
 install(FILES ${staged}/WeftConfig.cmake ${staged}/WeftConfigVersion.cmake
               ${CMAKE_CURRENT_LIST_DIR}/WeftKokkosTarget.cmake DESTINATION ${package_dir})
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_PACKAGE_FILE_NAME
+      weft-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR})
+  set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
+  set(CPACK_SOURCE_GENERATOR TGZ)
+  set(CPACK_SOURCE_PACKAGE_FILE_NAME weft-${PROJECT_VERSION})
+  set(CPACK_SOURCE_IGNORE_FILES "^${PROJECT_SOURCE_DIR}/(build|\\.git)/" "^${PROJECT_BINARY_DIR}/")
+  set(CPACK_VERBATIM_VARIABLES ON)
+  include(CPack)
+endif()

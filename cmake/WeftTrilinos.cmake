@@ -19,6 +19,10 @@ endif()
 
 # weft_muelu brings MueLu, Tpetra, Galeri and MPI.
 if(Weft_ENABLE_TRILINOS_PROGRAMS)
+  if(NOT "double" IN_LIST Weft_SCALARS OR NOT "64_32" IN_LIST Weft_INDICES)
+    message(FATAL_ERROR "Weft_ENABLE_TRILINOS_PROGRAMS needs double in Weft_SCALARS and 64_32 in "
+                        "Weft_INDICES.")
+  endif()
   weft_find_beside_kokkos(Trilinos 16 COMPONENTS Tpetra MueLu Galeri)
   if(NOT Trilinos_FOUND)
     message(FATAL_ERROR "Weft_ENABLE_TRILINOS_PROGRAMS needs Trilinos 16 with Tpetra, MueLu and "

@@ -38,8 +38,11 @@ use_build device
 [[ $Kokkos_ROOT -nt $sid_root.packages ]] || copy_headers_with_cuda "$Kokkos_ROOT"
 configure -DCMAKE_CXX_COMPILER_LAUNCHER="$lib/nvcc-launcher.sh" -DWeft_ENABLE_WERROR=ON "$@"
 
+# Each kernel's instances cost the same for every width, so the device gets 64-bit offsets and the
+# host 32-bit ones.
 mapfile -t objects < <(ninja -C "$build_dir" -t commands all |
-  sed -n 's/.* -o \([^ ]*\.o\) -c .*/\1/p')
+  sed -n 's/.* -o \([^ ]*\.o\) -c .*/\1/p' |
+  grep -vE '/instances/.*(_Cuda_32|_(OpenMP|any)_64)_')
 ((${#objects[@]})) || die "found nothing to compile"
 build "${objects[@]}"
 echo "${#objects[@]} files compile with the CUDA in $cuda_root"

@@ -1,16 +1,9 @@
 #!/usr/bin/env bash
 # Usage: scripts/check-install.sh
 #
-# Uses Weft as other projects do: installed and then moved, and as a shared library built in a
-# subdirectory. Each builds and runs the example.
+# Uses Weft as other projects do: installed and then moved, unpacked from CPack's archive, and cloned
+# from a git URL to be a shared library in a subdirectory. Each builds and runs the examples.
 source "$(dirname "$(realpath "${BASH_SOURCE[0]}")")/lib/build.sh"
-
-# try_project SOURCE NAME [CMAKE_ARGUMENT...]
-try_project() {
-  cmake -S "$1" -B "$scratch/$2" -G Ninja "${@:3}"
-  cmake --build "$scratch/$2"
-  ctest --test-dir "$scratch/$2" --output-on-failure --no-tests=error
-}
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -33,5 +26,22 @@ fi
 "$scratch/moved/bin/weft" --version
 
 # The package must find its Kokkos unaided.
-Kokkos_ROOT='' try_project "$weft_root/example" outside -DCMAKE_PREFIX_PATH="$scratch/moved"
-try_project "$weft_root/example/subdirectory" parent -DBUILD_SHARED_LIBS=ON
+Kokkos_ROOT='' try_project "$weft_root/example" "$scratch/outside" \
+  -DCMAKE_PREFIX_PATH="$scratch/moved"
+
+cpack --config "$build_dir/CPackConfig.cmake" -B "$scratch/packed"
+mkdir "$scratch/unpacked"
+tar -xf "$scratch"/packed/weft-*.tar.gz -C "$scratch/unpacked" --strip-components=1
+Kokkos_ROOT='' try_project "$weft_root/example/tribits" "$scratch/tribits" \
+  -DWeft_ROOT="$scratch/unpacked"
+
+# The clone is of a repository made from the files as they are now, committed or not.
+need git
+git init --quiet --bare "$scratch/weft.git"
+snapshot=(git --git-dir="$scratch/weft.git" --work-tree="$weft_root" -C "$weft_root"
+  -c user.name=check -c user.email=check@localhost -c commit.gpgsign=false)
+"${snapshot[@]}" add --all
+"${snapshot[@]}" commit --quiet --no-verify --message=Snapshot
+git clone --quiet "file://$scratch/weft.git" "$scratch/clone"
+try_project "$weft_root/example/subdirectory" "$scratch/parent" -DWEFT_CLONE="$scratch/clone" \
+  -DBUILD_SHARED_LIBS=ON

@@ -7,6 +7,7 @@ lib=$(dirname "$(realpath "${BASH_SOURCE[0]}")")/lib
 unset Kokkos_ROOT KokkosKernels_ROOT # clang-tidy cannot parse nvcc's commands.
 source "$lib/build.sh"
 source "$lib/cuda.sh"
+source "$lib/sid.sh"
 
 # list ARRAY PATTERN... fills the array with the project's files that match.
 list() {
@@ -22,16 +23,31 @@ check() {
 
 readme_shows_example() { [[ $(<README.md) == *"$(<example/square.cpp)"* ]]; }
 
+# run_tidy ARGUMENT... checks each file whose name is on standard input, ended by a null.
+run_tidy() {
+  xargs -0 -I {} -P "$CMAKE_BUILD_PARALLEL_LEVEL" \
+    clang-tidy --quiet --config-file=.clang-tidy {} "$@" 2>&1 |
+    sed '/^[0-9]* warnings\? generated\.$/d'
+}
+
 # Templates are checked through their instances for one index width. A file that this build leaves
 # out, such as one that needs CUDA or MKL, gets the flags of its neighbours.
 tidy() {
   local sources
-  list sources '*.cpp'
+  list sources '*.cpp' "${trilinos_sources[@]/#/:!}"
   mapfile -t -O "${#sources[@]}" sources < <(find "$build_dir/instances" -type f ! -name '*_64_*')
   printf '%s\0' "${sources[@]}" |
-    xargs -0 -n 1 -P "$CMAKE_BUILD_PARALLEL_LEVEL" clang-tidy --quiet --config-file=.clang-tidy \
-      -p "$build_dir" --extra-arg=-isystem{"$cuda_root","$mkl_root"}/include 2>&1 |
-    sed '/^[0-9]* warnings\? generated\.$/d'
+    run_tidy -p "$build_dir" --extra-arg=-isystem{"$cuda_root","$mkl_root"}/include
+}
+
+# These are read with the headers of Debian sid's Trilinos.
+trilinos_sources=('*/trilinos/*.cpp' src/gallery/pde.cpp)
+tidy_trilinos() {
+  local sources mpi=("$trilinos_root"/usr/lib/*/openmpi/include)
+  list sources "${trilinos_sources[@]}"
+  printf '%s\0' "${sources[@]}" |
+    run_tidy -- -std=c++20 -DOMPI_SKIP_MPICXX -I{src,unit_test,perf_test,"$build_dir/include"} \
+      -isystem{"$trilinos_root"/usr/include/{trilinos,kokkos},"${mpi[0]}"}
 }
 
 cd "$weft_root" || exit
@@ -62,5 +78,7 @@ fi
 check "the README shows example/square.cpp" readme_shows_example
 check "each header alone" build weft_header_check
 check clang-tidy tidy
+make_trilinos_root
+check "clang-tidy on Trilinos" tidy_trilinos
 
 ((${#failed[@]} == 0)) || die "failed: $(printf '[%s] ' "${failed[@]}")"

@@ -15,7 +15,7 @@ function(weft_add_test name)
 endfunction()
 
 foreach(folder core spadd spgemm masked transpose semiring bsr_spgemm operations
-               gpu host io cli gallery vendor interop)
+               gpu host io cli gallery vendor kokkos_kernels trilinos)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

@@ -7,6 +7,7 @@ enable_testing()
 find_package(Kokkos REQUIRED)
 set(Weft_SCALARS double CACHE STRING "")
 set(Weft_INDICES 32_32 CACHE STRING "")
-add_subdirectory(../.. weft)
+set(WEFT_CLONE ${CMAKE_CURRENT_SOURCE_DIR}/../.. CACHE PATH "A clone of Weft")
+add_subdirectory(${WEFT_CLONE} weft)
 
 add_subdirectory(.. example)

@@ -13,3 +13,8 @@ endif()
 add_executable(weft_muelu_example muelu.cpp)
 target_link_libraries(weft_muelu_example PRIVATE Weft::weft MueLu::all_libs Galeri::all_libs
                                                  MPI::MPI_CXX)
+
+if(PROJECT_IS_TOP_LEVEL)
+  enable_testing()
+  add_test(NAME muelu_example COMMAND weft_muelu_example --edge=16)
+endif()

@@ -61,6 +61,13 @@ build() {
   ninja -C "$build_dir" -j "$CMAKE_BUILD_PARALLEL_LEVEL" "$@" </dev/null >&2
 }
 
+# try_project SOURCE FOLDER [CMAKE_ARGUMENT...] builds an outside project and runs its tests.
+try_project() {
+  cmake -S "$1" -B "$2" -G Ninja "${@:3}"
+  cmake --build "$2"
+  ctest --test-dir "$2" --output-on-failure --no-tests=error
+}
+
 # Builds the tool, with only the types that it uses unless the folder already has more.
 build_tool() {
   configured || {

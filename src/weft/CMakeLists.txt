@@ -9,6 +9,12 @@ set_target_properties(weft PROPERTIES VERSION ${PROJECT_VERSION}
                                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 weft_strict_warnings(weft)
 
+# The name under which TriBITS projects link a package.
+add_library(weft_all_libs INTERFACE)
+add_library(Weft::all_libs ALIAS weft_all_libs)
+target_link_libraries(weft_all_libs INTERFACE weft)
+set_target_properties(weft_all_libs PROPERTIES EXPORT_NAME all_libs)
+
 add_subdirectory(core)
 add_subdirectory(io)
 add_subdirectory(operations)

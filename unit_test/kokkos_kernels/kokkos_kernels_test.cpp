@@ -5,7 +5,7 @@ namespace handles = weft::kokkos_kernels;
 namespace sparse = weft::kokkos_kernels;
 namespace views = weft::kokkos_kernels;
 
-#include <interop/sequences.hpp>
+#include <kokkos_kernels/sequences.hpp>
 #include <support/compare.hpp>
 #include <support/generators.hpp>
 #include <support/oracle.hpp>

@@ -1,4 +1,4 @@
-#include <interop/distribution.hpp>
+#include <trilinos/distribution.hpp>
 
 #include <Tpetra_Core.hpp>
 

@@ -1,10 +1,10 @@
 // The distributed operations against Tpetra's results and the oracle's. Every rank runs every test,
 // and none may leave one early, so these use no ASSERT.
-#include <interop/distribution.hpp>
 #include <support/compare.hpp>
 #include <support/generators.hpp>
 #include <support/oracle.hpp>
 #include <support/recorder.hpp>
+#include <trilinos/distribution.hpp>
 #include <weft/interop/tpetra.hpp>
 
 #include <TpetraExt_MatrixMatrix.hpp>

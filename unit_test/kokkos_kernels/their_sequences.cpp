@@ -10,7 +10,7 @@ namespace views = KokkosSparse;
 namespace views = KokkosSparse::Experimental;
 #endif
 
-#include <interop/sequences.hpp>
+#include <kokkos_kernels/sequences.hpp>
 
 weft::test::Sequences weft::test::their_sequences() {
   return sequences<KernelHandle>();

@@ -2,7 +2,7 @@
 // includes it first names the namespaces `handles`, `sparse` and `views`.
 #pragma once
 
-#include <interop/crs.hpp>
+#include <kokkos_kernels/crs.hpp>
 
 namespace weft::test {
 

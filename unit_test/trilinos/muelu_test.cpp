@@ -1,6 +1,6 @@
 // MueLu's hierarchies with Weft's factories against those with its own.
-#include <interop/distribution.hpp>
 #include <support/recorder.hpp>
+#include <trilinos/distribution.hpp>
 
 #include <algorithm>
 
