@@ -5,6 +5,7 @@
 
 #include <weft/interop/muelu/bridge.hpp>
 
+#include <MueLu_FactoryManagerBase.hpp>
 #include <MueLu_Monitor.hpp>
 #include <MueLu_RAPFactory.hpp>
 #include <MueLu_SaPFactory.hpp>
