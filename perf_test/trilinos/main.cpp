@@ -129,10 +129,12 @@ Times compare_multiply(const Matrix& A, const Matrix& B, const Settings& setting
 }
 
 Times compare_ptap(const Matrix& A, const Matrix& P, const Settings& settings) {
-  const Method triple = with_tpetra(P.getDomainMap(), [&](Matrix& C) {
+  Method triple = with_tpetra(P.getDomainMap(), [&](Matrix& C) {
     if (C.isFillComplete()) C.resumeFill();
     Tpetra::TripleMatrixMultiply::MultiplyRAP(P, true, A, false, P, false, C);
   });
+  // On several ranks the triple product of Trilinos 16.1 crashes when it is given a finished C.
+  if (A.getComm()->getSize() > 1) triple.reuse = [first = triple.first](Matrix&) { first(); };
   const Method ap = tpetra_product(A, P);
   const Result kept_ap = ap.first();
   const Method two_products = with_tpetra(P.getDomainMap(), [&](Matrix& C) {
