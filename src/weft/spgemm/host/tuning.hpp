@@ -66,7 +66,7 @@ constexpr std::int64_t remembered_rows = 2048;
 /// Places tried for a row. One shape evicted spoils every twin that picks it.
 constexpr std::uint32_t search_probes = 4;
 /// A hit on a long row saves what several misses cost. On a short row it saves what one costs, and
-/// nothing if it took a hash to find.
+/// only its own cost if it took a hash to find.
 constexpr std::int64_t least_long_row = 8;
 constexpr int long_hit_credit = 4;
 /// A search gives up after this many misses that no hit has paid for...

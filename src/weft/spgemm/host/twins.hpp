@@ -69,7 +69,7 @@ class Models {
       known = model->hash == hash && accept(*model);
     }
     if (!known) *model = {entries, length, model, hash, row, origin, 0};
-    earn(known && is_long ? tuning::long_hit_credit : -1);
+    earn(!known ? -1 : is_long ? tuning::long_hit_credit : 0);
     last_->successor = model;
     return *(last_ = model);
   }
