@@ -134,6 +134,13 @@ TEST_F(Calls, TheViewFormGoesWithTheMatrixFormAndWithLongerViews) {
   EXPECT_EQ(download<Value>(values), expected);
 }
 
+TEST_F(Calls, ASumNeedsNoShape) {
+  const RowMap row_map("row_map", 21);
+  views::spadd_symbolic(&handle, A.graph.row_map, A.graph.entries, A.graph.row_map, A.graph.entries,
+                        row_map);
+  EXPECT_EQ(download<Index>(row_map), a.row_map);
+}
+
 TEST_F(Calls, FaultsAreErrorsAfterWhichTheHandleWorks) {
   const RowMap row_map("row_map", 21);
   const Crs::index_type entries("entries", ab.nnz());

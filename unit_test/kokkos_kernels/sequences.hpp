@@ -57,32 +57,34 @@ std::array<HostMatrix, 2> matrix_sum(const Crs& A, const Crs& new_a, const Crs& 
   return {first, download(C)};
 }
 
-/// Kokkos Kernels 4.3 put the shape in front of the Views.
 template <class Handle>
 std::array<HostMatrix, 2> view_sum(const Crs& A, const Crs& new_a, const Crs& B) {
+  using Offsets = Crs::row_map_type;
+  using Entries = Crs::index_type;
   const int m = A.numRows(), n = A.numCols();
-  const auto run = [&](auto... shape) -> std::array<HostMatrix, 2> {
-    Handle handle;
-    handle.create_spadd_handle(false);
-    RowMap row_map("row_map", m + 1);
-    views::spadd_symbolic(&handle, shape..., A.graph.row_map, A.graph.entries, B.graph.row_map,
-                          B.graph.entries, row_map);
-    const auto nnz = handle.get_spadd_handle()->get_c_nnz();
-    Crs::index_type entries("entries", nnz);
-    Crs::values_type values("values", nnz);
-    const auto fill = [&](const Crs& a) {
-      views::spadd_numeric(&handle, shape..., a.graph.row_map, a.graph.entries, a.values, 2.0,
-                           B.graph.row_map, B.graph.entries, B.values, -3.0, row_map, entries,
-                           values);
-      return download(Crs("C", m, n, nnz, values, row_map, entries));
-    };
-    return {fill(A), fill(new_a)};
-  };
+  const Offsets a_map = A.graph.row_map, b_map = B.graph.row_map;
+  Handle handle;
+  handle.create_spadd_handle(false);
+  RowMap row_map("row_map", m + 1);
 #if KOKKOS_VERSION >= 40300
-  return run(m, n);
+  views::spadd_symbolic(&handle, m, n, a_map, A.graph.entries, b_map, B.graph.entries, row_map);
 #else
-  return run();
+  views::spadd_symbolic<Handle, Offsets, Entries, Offsets, Entries, RowMap, Entries>(
+      &handle, a_map, A.graph.entries, b_map, B.graph.entries, row_map);
 #endif
+  const auto nnz = handle.get_spadd_handle()->get_c_nnz();
+  Entries entries("entries", nnz);
+  Crs::values_type values("values", nnz);
+  const auto fill = [&](const Crs& a) {
+    views::spadd_numeric(&handle,
+#if KOKKOS_VERSION >= 40300
+                         m, n,
+#endif
+                         a_map, a.graph.entries, a.values, 2.0, b_map, B.graph.entries, B.values,
+                         -3.0, row_map, entries, values);
+    return download(Crs("C", m, n, nnz, values, row_map, entries));
+  };
+  return {fill(A), fill(new_a)};
 }
 
 template <class Handle>

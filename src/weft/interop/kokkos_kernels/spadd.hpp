@@ -87,12 +87,12 @@ void spadd_numeric(const Space& exec, KokkosKernelsHandle<Types...>* handle, std
            borrow_matrix<Matrix>(m, n, c_row_map, c_entries, c_values));
 }
 
-/// The View forms before Kokkos Kernels 4.3, which name no shape.
-template <class... Types, class ARowMap, class AEntries, class BRowMap, class BEntries,
-          class CRowMap>
-void spadd_symbolic(KokkosKernelsHandle<Types...>* handle, ARowMap a_row_map, AEntries a_entries,
-                    BRowMap b_row_map, BEntries b_entries, CRowMap c_row_map) {
-  using Matrix = detail::kokkos_kernels::HandleMatrix<Types...>;
+/// The View forms before Kokkos Kernels 4.3, which name no shape. Callers of its first one had to
+/// list these template arguments.
+template <class Handle, class ARowMap, class AEntries, class BRowMap, class BEntries, class CRowMap,
+          class CEntries = void, class Matrix = typename Handle::Matrix>
+void spadd_symbolic(Handle* handle, ARowMap a_row_map, AEntries a_entries, BRowMap b_row_map,
+                    BEntries b_entries, CRowMap c_row_map) {
   kokkos_kernels::spadd_symbolic(typename Matrix::execution_space(), handle,
                                  detail::kokkos_kernels::rows_of(a_row_map),
                                  detail::kokkos_kernels::any_columns<Matrix>, a_row_map, a_entries,
@@ -113,7 +113,7 @@ void spadd_numeric(KokkosKernelsHandle<Types...>* handle, ARowMap a_row_map, AEn
 }
 
 /// The first four on the default instance of the handle's execution space.
-template <class... Types, class... Arguments>
+template <class... Types, class... Arguments, std::enable_if_t<sizeof...(Arguments) != 5, int> = 0>
 void spadd_symbolic(KokkosKernelsHandle<Types...>* handle, Arguments&&... arguments) {
   kokkos_kernels::spadd_symbolic(typename KokkosKernelsHandle<Types...>::HandleExecSpace(), handle,
                                  arguments...);

@@ -70,10 +70,10 @@ class Axis {
     return delivers_all(*importer_);
   }
 
-  static bool delivers_all(const Import& import) {
-    return import.getNumSameIDs() + import.getNumPermuteIDs() +
-               import.getDistributor().getTotalReceiveLength() ==
-           import.getTargetMap()->getLocalNumElements();
+  static bool delivers_all(const Import& route) {
+    return route.getNumSameIDs() + route.getNumPermuteIDs() +
+               route.getDistributor().getTotalReceiveLength() ==
+           route.getTargetMap()->getLocalNumElements();
   }
 
   Places<Matrix> places() const {

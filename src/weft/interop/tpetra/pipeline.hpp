@@ -159,14 +159,14 @@ class Pipeline {
     if (team_.agree(rows->locallySameAs(*a.columns.owned()))) {
       return a.columns.importer().is_null() ? b : moved(b, a.columns.importer());
     }
-    const auto import = Teuchos::rcp(new typename Matrix::import_type(rows, a.columns.local()));
+    const auto route = Teuchos::rcp(new typename Matrix::import_type(rows, a.columns.local()));
     team_.attempt([&] {
-      if (Axis<Matrix>::delivers_all(*import)) return;
+      if (Axis<Matrix>::delivers_all(*route)) return;
       throw Error(ErrorCode::invalid_argument,
                   a.name + std::string(" has columns whose global numbers are not rows of ") +
                       b.name + "; number both alike");
     });
-    return moved(b, import);
+    return moved(b, route);
   }
 
   Piece moved(const Piece& a, const Teuchos::RCP<const Route<Matrix>>& route) {

@@ -84,8 +84,12 @@ class RowTransfer {
       std::vector<Index> numbers;
       numbers.reserve(list.size());
       for (const auto& place : list) {
-        const auto ghost = std::lower_bound(ghosts.begin(), ghosts.end(), place) - ghosts.begin();
-        numbers.push_back(Index(place.owner == Place<Matrix>::here ? place.id : num_owned + ghost));
+        if (place.owner == Place<Matrix>::here) {
+          numbers.push_back(Index(place.id));
+        } else {
+          const auto ghost = std::lower_bound(ghosts.begin(), ghosts.end(), place);
+          numbers.push_back(num_owned + Index(ghost - ghosts.begin()));
+        }
       }
       return numbers;
     }
