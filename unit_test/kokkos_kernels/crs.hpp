@@ -6,8 +6,6 @@
 
 #include <KokkosSparse_CrsMatrix.hpp>
 
-#include <array>
-
 namespace weft::test {
 
 using Space = Kokkos::DefaultExecutionSpace;
@@ -51,8 +49,8 @@ HostMatrix download(const Matrix& a) {
           download<Index>(a.graph.entries), download<Value>(a.values)};
 }
 
-/// The result for (A, B), and then on the same plan for (new_a, B), which has A's pattern.
-using Sequence = std::array<HostMatrix, 2> (*)(const Crs& A, const Crs& new_a, const Crs& B);
+/// Plans once, fills for each of `lefts`, which have one pattern, and returns the last result.
+using Sequence = HostMatrix (*)(const std::vector<Crs>& lefts, const Crs& B);
 
 struct Sequences {
   Sequence matrix_product, view_product, matrix_sum, view_sum;

@@ -23,17 +23,18 @@ namespace views = weft::kokkos_kernels;
 namespace weft::test {
 namespace {
 
-/// Older versions of Kokkos Kernels leave rows unsorted.
-HostMatrix sorted(const HostMatrix& a) {
-  return product(a, identity(a.num_cols));
+/// Kokkos Kernels 3 leaves rows unsorted, and a sum's number of columns unset.
+HostMatrix mended(HostMatrix a, Index num_cols) {
+  a.num_cols = num_cols;
+  return product(a, identity(num_cols));
 }
 
 void expect_same_results(Sequence Sequences::*which, const HostMatrix& a, const HostMatrix& b) {
   const Crs A = upload(a), new_a = upload(Generator(1).with_new_values(a)), B = upload(b);
-  const auto ours = (sequences<KernelHandle>().*which)(A, new_a, B);
-  const auto theirs = (their_sequences().*which)(A, new_a, B);
-  EXPECT_TRUE(matches(ours[0], sorted(theirs[0])));
-  EXPECT_TRUE(matches(ours[1], sorted(theirs[1])));
+  const Sequence ours = sequences<KernelHandle>().*which, theirs = their_sequences().*which;
+  EXPECT_TRUE(matches(ours({A}, B), mended(theirs({A}, B), b.num_cols)));
+  // Kokkos Kernels 3 cannot refill a matrix.
+  EXPECT_TRUE(matches(ours({A, new_a}, B), mended(theirs({new_a}, B), b.num_cols)));
 }
 
 TEST(KokkosKernels, ProductsEqualItsOwn) {
@@ -62,7 +63,7 @@ TEST(KokkosKernels, EmptyAndUnsortedOperandsGiveTheStructuralProduct) {
   for (const auto& [a, b] : {std::pair(messy, messy), std::pair(zeros(3, 30), messy),
                              std::pair(zeros(0, 30), messy), std::pair(zeros(3, 0), zeros(0, 2))}) {
     for (const Sequence run : {matrix_product<KernelHandle>, view_product<KernelHandle>}) {
-      EXPECT_TRUE(matches(run(upload(a), upload(a), upload(b))[1], product(a, b)));
+      EXPECT_TRUE(matches(run({upload(a), upload(a)}, upload(b)), product(a, b)));
     }
   }
 }

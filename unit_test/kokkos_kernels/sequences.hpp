@@ -11,21 +11,21 @@ using KernelHandle =
 using RowMap = Crs::row_map_type::non_const_type;
 
 template <class Handle>
-std::array<HostMatrix, 2> matrix_product(const Crs& A, const Crs& new_a, const Crs& B) {
+HostMatrix matrix_product(const std::vector<Crs>& lefts, const Crs& B) {
+  const Crs& A = lefts.front();
   Handle handle;
   handle.set_dynamic_scheduling(true);
-  handle.create_spgemm_handle(KokkosSparse::SPGEMM_KK);
+  handle.create_spgemm_handle(KokkosSparse::SPGEMM_DEFAULT);
   Crs C;
   sparse::spgemm_symbolic(handle, A, false, B, false, C);
-  sparse::spgemm_numeric(handle, A, false, B, false, C);
-  const HostMatrix first = download(C);
-  sparse::spgemm_numeric(handle, new_a, false, B, false, C);
+  for (const Crs& a : lefts) sparse::spgemm_numeric(handle, a, false, B, false, C);
   handle.destroy_spgemm_handle();
-  return {first, download(C)};
+  return download(C);
 }
 
 template <class Handle>
-std::array<HostMatrix, 2> view_product(const Crs& A, const Crs& new_a, const Crs& B) {
+HostMatrix view_product(const std::vector<Crs>& lefts, const Crs& B) {
+  const Crs& A = lefts.front();
   const int m = A.numRows(), n = A.numCols(), k = B.numCols();
   Handle handle;
   handle.create_spgemm_handle();
@@ -35,30 +35,29 @@ std::array<HostMatrix, 2> view_product(const Crs& A, const Crs& new_a, const Crs
   const auto nnz = handle.get_spgemm_handle()->get_c_nnz();
   Crs::index_type entries("entries", nnz);
   Crs::values_type values("values", nnz);
-  const auto fill = [&](const Crs& a) {
+  for (const Crs& a : lefts) {
     views::spgemm_numeric(&handle, m, n, k, a.graph.row_map, a.graph.entries, a.values, false,
                           B.graph.row_map, B.graph.entries, B.values, false, row_map, entries,
                           values);
-    return download(Crs("C", m, k, nnz, values, row_map, entries));
-  };
-  return {fill(A), fill(new_a)};
+  }
+  return download(Crs("C", m, k, nnz, values, row_map, entries));
 }
 
 template <class Handle>
-std::array<HostMatrix, 2> matrix_sum(const Crs& A, const Crs& new_a, const Crs& B) {
+HostMatrix matrix_sum(const std::vector<Crs>& lefts, const Crs& B) {
+  const Crs& A = lefts.front();
   Handle handle;
   handle.create_spadd_handle(false);
   Crs C;
   sparse::spadd_symbolic(&handle, A, B, C);
-  sparse::spadd_numeric(&handle, 2.0, A, -3.0, B, C);
-  const HostMatrix first = download(C);
-  sparse::spadd_numeric(&handle, 2.0, new_a, -3.0, B, C);
+  for (const Crs& a : lefts) sparse::spadd_numeric(&handle, 2.0, a, -3.0, B, C);
   handle.destroy_spadd_handle();
-  return {first, download(C)};
+  return download(C);
 }
 
 template <class Handle>
-std::array<HostMatrix, 2> view_sum(const Crs& A, const Crs& new_a, const Crs& B) {
+HostMatrix view_sum(const std::vector<Crs>& lefts, const Crs& B) {
+  const Crs& A = lefts.front();
   using Offsets = Crs::row_map_type;
   using Entries = Crs::index_type;
   const int m = A.numRows(), n = A.numCols();
@@ -75,16 +74,15 @@ std::array<HostMatrix, 2> view_sum(const Crs& A, const Crs& new_a, const Crs& B)
   const auto nnz = handle.get_spadd_handle()->get_c_nnz();
   Entries entries("entries", nnz);
   Crs::values_type values("values", nnz);
-  const auto fill = [&](const Crs& a) {
+  for (const Crs& a : lefts) {
     views::spadd_numeric(&handle,
 #if KOKKOS_VERSION >= 40300
                          m, n,
 #endif
                          a_map, a.graph.entries, a.values, 2.0, b_map, B.graph.entries, B.values,
                          -3.0, row_map, entries, values);
-    return download(Crs("C", m, n, nnz, values, row_map, entries));
-  };
-  return {fill(A), fill(new_a)};
+  }
+  return download(Crs("C", m, n, nnz, values, row_map, entries));
 }
 
 template <class Handle>

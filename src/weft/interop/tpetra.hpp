@@ -65,7 +65,9 @@ Operand<Matrix> operand(const char* name, const tpetra::Transposed<Matrix>& A) {
 
 template <class Left, class Right>
 auto multiply_job(const Left& A, const Right& B) {
-  return Job{Operation::multiply, std::vector{operand("A", A), operand("B", B)}};
+  const auto a = operand("A", A);
+  using Matrix = std::remove_cvref_t<decltype(*a.matrix)>;
+  return Job<Matrix>{Operation::multiply, {a, operand("B", B)}};
 }
 
 template <class Matrix>
