@@ -2,7 +2,8 @@
 # Usage: scripts/lint.sh
 #
 # Checks all code: clang-format, clang-tidy and each header compiled alone for C++, ShellCheck for
-# scripts, ruff and mypy for Python. It runs every check, and fails if any did.
+# scripts, ruff and mypy for Python. It runs every check, and fails if any did. Trilinos's headers
+# come from a root of Debian sid, which needs root or sudo.
 lib=$(dirname "$(realpath "${BASH_SOURCE[0]}")")/lib
 unset Kokkos_ROOT KokkosKernels_ROOT # clang-tidy cannot parse nvcc's commands.
 source "$lib/build.sh"

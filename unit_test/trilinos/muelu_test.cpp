@@ -2,12 +2,17 @@
 #include <support/recorder.hpp>
 #include <trilinos/distribution.hpp>
 
+#include <Xpetra_CrsMatrixWrap.hpp>
+#include <Xpetra_TpetraCrsMatrix.hpp>
+
 #include <algorithm>
 
 namespace weft::test {
 namespace {
 
 using List = Teuchos::ParameterList;
+using Global = Matrix::global_ordinal_type;
+using Node = Matrix::node_type;
 using gallery::Hierarchy;
 using gallery::Pde;
 
@@ -102,6 +107,20 @@ TEST(MueLu, AFactoryListGetsWeftWhereItNamesTheThreeAndWhereItLeavesThemOut) {
   List& hierarchy = list.sublist("Hierarchy").set("coarse: max size", 12).set("verbosity", "None");
   hierarchy.sublist("All").set("P", "smoothed").set("A", "coarse");
   expect_same_set_up(Pde("Laplace3D", 10), list);
+}
+
+TEST(MueLu, ItSmoothsByItselfWhereADiagonalEntryIsMissing) {
+  Pde pde("Laplace3D", 6);
+  const Distributed A = gallery::matrix_of(*pde.set_up(small(), false), 0, "A");
+  HostMatrix a = gather(*A);
+  a.entries[0] = 2;
+  pde.matrix = Teuchos::rcp(new Xpetra::CrsMatrixWrap<double, int, Global, Node>(
+      Teuchos::rcp_implicit_cast<Xpetra::CrsMatrix<double, int, Global, Node>>(
+          Teuchos::rcp(new Xpetra::TpetraCrsMatrix<double, int, Global, Node>(
+              distribute(a, A->getRangeMap(), A->getDomainMap()))))));
+  const List list = small().set("max levels", 2).set("smoother: type", "none");
+  const auto ours = pde.set_up(list, true), theirs = pde.set_up(list, false);
+  expect_same_operator(*gallery::matrix_of(*ours, 1, "A"), *gallery::matrix_of(*theirs, 1, "A"));
 }
 
 TEST(MueLu, ReuseRefillsWeftsPlans) {

@@ -57,8 +57,9 @@ class Engine {
       team.attempt([&] {
         require_plan_for(job);
         loan.emplace(*plan_);
-        for (std::size_t k = 0; k < job.operands.size(); ++k)
+        for (std::size_t k = 0; k < job.operands.size(); ++k) {
           bind(plan_->known[k], job.operands[k]);
+        }
         bind(plan_->known.back(), {job.result_name(), &C});
         require_own_values(C);
       });

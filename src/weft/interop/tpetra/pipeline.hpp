@@ -32,7 +32,7 @@ struct Spread {
 /// Every member is collective.
 template <class Matrix>
 class Pipeline {
-  using Piece = Spread<Matrix>;
+  using Spread = distributed::Spread<Matrix>;
   using Map = typename Axis<Matrix>::Map;
 
  public:
@@ -44,8 +44,8 @@ class Pipeline {
   }
 
   /// `a` is the job's operand of that number, which says whether to conjugate.
-  Piece transposed(const Piece& a, std::size_t operand) {
-    const Piece t{new_slot(), a.columns, a.rows, a.name};
+  Spread transposed(const Spread& a, std::size_t operand) {
+    const Spread t{new_slot(), a.columns, a.rows, a.name};
     if (refills_ == nullptr) {
       team_.attempt([&] {
         TransposeHandle<Local<Matrix>> handle(options_);
@@ -62,16 +62,16 @@ class Pipeline {
     return t;
   }
 
-  Piece product(Piece a, const Piece& b) {
+  Spread product(Spread a, const Spread& b) {
     require_inner_size(a, b);
     a.columns.complete(team_);
     return local_product(a, fetched(settled(b), a));
   }
 
-  Piece smoothed(const Piece& fine, const Piece& tentative) {
+  Spread smoothed(const Spread& fine, const Spread& tentative) {
     require_square(fine);
     require_inner_size(fine, tentative);
-    Piece a = settled(fine);
+    Spread a = settled(fine);
     a.columns.complete(team_);
     const auto jacobi = std::make_shared<Jacobi<Matrix>>();
     const auto find_factors = [jacobi, from = a.local](const Job<Matrix>& job) {
@@ -82,8 +82,8 @@ class Pipeline {
       locally(find_factors);
       refills_->push_back([](Team& team, const auto&) { team.agree(); });
     }
-    const Piece p = fetched(settled(tentative), a);
-    const Piece s = local_product(a, p);
+    const Spread p = fetched(settled(tentative), a);
+    const Spread s = local_product(a, p);
     team_.attempt([&] {
       jacobi->plan(a.rows.owned(), *a.columns.local());
       jacobi->require_diagonal(*a.local);
@@ -94,13 +94,13 @@ class Pipeline {
   }
 
   /// Each row on its owner alone.
-  Piece settled(const Piece& a) {
+  Spread settled(const Spread& a) {
     if (a.rows.importer().is_null()) return a;
     return moved(a, Teuchos::rcp(new typename Matrix::export_type(*a.rows.importer())));
   }
 
   /// `c` is settled, and its rows are sorted.
-  Teuchos::RCP<Matrix> fill_complete(Piece c) {
+  Teuchos::RCP<Matrix> fill_complete(Spread c) {
     c.columns.complete(team_);
     team_.attempt([] { exec().fence("weft::tpetra::fill_complete"); });
     team_.agree();
@@ -108,12 +108,12 @@ class Pipeline {
                                    c.rows.owned(), c.columns.importer(), Teuchos::null));
   }
 
-  static void require_square(const Piece& a) {
+  static void require_square(const Spread& a) {
     if (a.rows.global_size() == a.columns.global_size()) return;
     throw Error(ErrorCode::invalid_argument, describe(a) + "; it must be square");
   }
 
-  static void require_inner_size(const Piece& a, const Piece& b) {
+  static void require_inner_size(const Spread& a, const Spread& b) {
     if (a.columns.global_size() == b.rows.global_size()) return;
     throw Error(ErrorCode::invalid_argument, describe(a) + " and " + describe(b) + "; " + a.name +
                                                  " needs as many columns as " + b.name +
@@ -124,7 +124,7 @@ class Pipeline {
   static Space<Matrix> exec() { return {}; }
   static Slot<Matrix> new_slot() { return std::make_shared<Local<Matrix>>(); }
 
-  static std::string describe(const Piece& a) {
+  static std::string describe(const Spread& a) {
     return a.name + (" is " + shape_text(a.rows.global_size(), a.columns.global_size()));
   }
 
@@ -138,8 +138,8 @@ class Pipeline {
     now_or_later([work](Team& team, const Job<Matrix>& job) { team.attempt([&] { work(job); }); });
   }
 
-  Piece local_product(const Piece& a, const Piece& b) {
-    const Piece c{new_slot(), a.rows, b.columns};
+  Spread local_product(const Spread& a, const Spread& b) {
+    const Spread c{new_slot(), a.rows, b.columns};
     if (refills_ == nullptr) {
       team_.attempt([&] { *c.local = spgemm(exec(), workspace_, *a.local, *b.local); });
       return c;
@@ -154,7 +154,7 @@ class Pipeline {
 
   /// The rows of the settled matrix `b` that a's local columns stand for. Only those of other
   /// ranks travel.
-  Piece fetched(const Piece& b, const Piece& a) {
+  Spread fetched(const Spread& b, const Spread& a) {
     const Map& rows = b.rows.owned();
     if (team_.agree(rows->locallySameAs(*a.columns.owned()))) {
       return a.columns.importer().is_null() ? b : moved(b, a.columns.importer());
@@ -169,7 +169,7 @@ class Pipeline {
     return moved(b, route);
   }
 
-  Piece moved(const Piece& a, const Teuchos::RCP<const Route<Matrix>>& route) {
+  Spread moved(const Spread& a, const Teuchos::RCP<const Route<Matrix>>& route) {
     if (!a.checked) team_.attempt([&] { validate(exec(), *a.local); });
     const auto transfer = std::make_shared<RowTransfer<Matrix>>(route, options_);
     const Slot<Matrix> to = new_slot();
