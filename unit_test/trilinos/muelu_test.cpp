@@ -118,7 +118,7 @@ TEST(MueLu, ItSmoothsByItselfWhereADiagonalEntryIsMissing) {
       Teuchos::rcp_implicit_cast<Xpetra::CrsMatrix<double, int, Global, Node>>(
           Teuchos::rcp(new Xpetra::TpetraCrsMatrix<double, int, Global, Node>(
               distribute(a, A->getRangeMap(), A->getDomainMap()))))));
-  const List list = small().set("max levels", 2).set("smoother: type", "none");
+  const List list = small().set("max levels", 2).set("smoother: pre or post", "none");
   const auto ours = pde.set_up(list, true), theirs = pde.set_up(list, false);
   expect_same_operator(*gallery::matrix_of(*ours, 1, "A"), *gallery::matrix_of(*theirs, 1, "A"));
 }
