@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/core/bsr_traits.hpp>
+#include <weft/core/raw_dense.hpp>
 
 #include <span>
 
@@ -31,29 +32,6 @@ template <class Offset, class Ordinal>
 struct RawTriplets {
   RawPattern<Offset, Ordinal> rows;
   RawPattern<Offset, Ordinal> columns;
-};
-
-template <class Scalar>
-struct RawDense {
-  Scalar* data;
-  std::int64_t num_rows, num_cols, row_stride, col_stride;
-
-  KOKKOS_INLINE_FUNCTION Scalar& operator()(std::int64_t row, std::int64_t col) const {
-    return data[row * row_stride + col * col_stride];
-  }
-  KOKKOS_INLINE_FUNCTION bool by_columns() const { return row_stride < col_stride; }
-
-  struct Piece {
-    std::int64_t row, place;
-  };
-
-  /// Numbers the pieces that the rows are cut into, so that neighbours are close in memory.
-  KOKKOS_INLINE_FUNCTION Piece piece_at(std::int64_t index, std::int64_t per_row) const {
-    const std::int64_t line = by_columns() ? num_rows : per_row;
-    const std::int64_t outer = index / line;
-    const std::int64_t inner = index - outer * line;
-    return by_columns() ? Piece{inner, outer} : Piece{outer, inner};
-  }
 };
 
 /// `extents.row_map` is the number of row indices.

@@ -32,13 +32,4 @@ Matrix assembled_by(const Space& exec, Engine&& engine, const Coo& A) {
   return b.matrix(A.num_rows(), A.num_cols());
 }
 
-template <class Space, class Scalar, class View>
-RawDense<Scalar> raw_dense(const View& dense) {
-  static_assert(unsigned(View::rank) == 2, "A dense matrix is a View of rank 2");
-  static_assert(Kokkos::SpaceAccessibility<Space, typename View::memory_space>::accessible,
-                "The execution space cannot reach this View's memory");
-  return {dense.data(), std::int64_t(dense.extent(0)), std::int64_t(dense.extent(1)),
-          std::int64_t(dense.stride(0)), std::int64_t(dense.stride(1))};
-}
-
 }  // namespace weft::detail
