@@ -2,7 +2,8 @@
 # Usage: scripts/check-vendor.sh
 #
 # Compiles src/weft/vendor with the host compiler against CUDA 13's headers and without Kokkos's,
-# then links it to cuSPARSE. A deprecated or missing call is an error. It needs no GPU.
+# then links it to cuSPARSE. A deprecated or missing call is an error. It then compiles the same files
+# against Debian's hipSPARSE headers. It needs no GPU.
 source "$(dirname "$(realpath "${BASH_SOURCE[0]}")")/lib/cuda.sh"
 
 need g++
@@ -14,3 +15,17 @@ sources=(weft/vendor/*.cpp)
   -fPIC -shared -o ../build/vendor/vendor.so "${sources[@]}" weft/core/{error,memory}.cpp \
   -Wl,--no-undefined -L"$cuda_root/lib64" -lcusparse -lcudart
 echo "${#sources[@]} files compile and link with the cuSPARSE in $cuda_root"
+
+# Only the headers are unpacked, since the packages depend on gigabytes of GPU code.
+hip=$weft_root/build/vendor/hip
+if [[ ! -f $hip/usr/include/hipsparse/hipsparse.h ]]; then
+  mkdir -p "$hip"
+  fetch() { (cd "$hip" && apt-get download -qq libhipsparse-dev libamdhip64-dev); }
+  fetch || { as_root apt-get update -qq && fetch; } || die "could not fetch hipSPARSE's headers"
+  for package in "$hip"/libamdhip64-dev*.deb "$hip"/libhipsparse-dev*.deb; do
+    dpkg-deb --extract "$package" "$hip"
+  done
+fi
+"${CXX:-c++}" -std=c++20 -fsyntax-only -Wall -Wextra -Wshadow -Werror -I. \
+  -isystem "$hip/usr/include" -D__HIP_PLATFORM_AMD__ -DWEFT_VENDOR_HIP "${sources[@]}"
+echo "${#sources[@]} files compile with hipSPARSE's headers"
