@@ -3,6 +3,7 @@ add_executable(weft_bench_ops main.cpp contest.cpp)
 target_sources(weft_bench_ops PRIVATE spadd.cpp)
 target_sources(weft_bench_ops PRIVATE bsr_spgemm.cpp masked.cpp semiring.cpp)
 target_sources(weft_bench_ops PRIVATE transpose.cpp)
+target_sources(weft_bench_ops PRIVATE apply.cpp)
 target_link_libraries(weft_bench_ops PRIVATE weft_bench_harness)
 weft_strict_warnings(weft_bench_ops)
 

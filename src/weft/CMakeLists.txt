@@ -25,6 +25,8 @@ add_subdirectory(masked)
 add_subdirectory(bsr_spgemm)
 add_subdirectory(transpose)
 add_subdirectory(galerkin)
+add_subdirectory(apply)
+add_subdirectory(sparse_vector)
 
 target_sources(weft PRIVATE version.cpp)
 foreach(list WEFT_SPACES Weft_SCALARS Weft_INDICES)

@@ -1,0 +1,113 @@
+// The native back end: a plan at the first call, and then one kernel a call.
+#pragma once
+
+#include <weft/apply/gpu_multiply.hpp>
+#include <weft/apply/gpu_sample.hpp>
+#include <weft/apply/host.hpp>
+#include <weft/apply/kernels.hpp>
+#include <weft/apply/scale.hpp>
+#include <weft/core/operation.hpp>
+#include <weft/spgemm/host/host_spgemm.hpp>
+
+namespace weft::detail::applying {
+
+template <class Space, class Scalar, class Offset, class Ordinal,
+          bool on_host = runs_on_host<typename Space::execution_space>>
+class Native final : public Kernels<Space, Scalar, Offset, Ordinal> {
+  using Operand = RawApplied<Scalar, Offset, Ordinal>;
+  using Host = HostKernels<Scalar, Offset, Ordinal>;
+
+ public:
+  /// With `fixed`, the pattern will not change.
+  Native(const Space& exec, MemoryLedger& ledger, bool fixed)
+      : plan_(ledger),
+        partial_sums_(ledger, "weft::apply::workspace"),
+        fixed_(fixed),
+        one_thread_(on_host && exec.concurrency() == 1) {}
+
+  bool remembers_pattern(const Operand& a, const DenseUpdate<Scalar>* update) const override {
+    return a.orientation.transposed && (planned_bits_ != 0 || !scatters(a, *update));
+  }
+
+  void multiply(const Space& exec, const Operand& a, const DenseUpdate<Scalar>& update) override {
+    const bool conjugated = a.orientation.conjugate == Conjugate::yes;
+    if constexpr (on_host) {
+      if (scatters(a, update)) {
+        scale_dense(exec, update.beta, update.y);
+        valid_ = Host::add_transposed(
+            SpaceWorkers<Space>(exec),
+            {a.matrix.pattern, a.matrix.values, nullptr, nullptr, {}, conjugated}, update);
+        return;
+      }
+    }
+    prepare(exec, a, is_vector(update) ? 0 : update.x.by_columns() ? 1 : update.y.num_cols);
+    const auto rows = plan_.template rows<true>(a.matrix.values, conjugated);
+    if constexpr (on_host) {
+      const SpaceWorkers<Space> workers(exec);
+      valid_ = rows.is_blocked() ? Host::multiply(workers, tasks(), rows, update)
+                                 : Host::multiply(workers, tasks(), rows.unblocked(), update);
+    } else {
+      partial_sums_.rewind();
+      multiply_on_gpu(
+          exec, plan_, rows, update,
+          partial_sums_.take<Scalar>(plan_.has_parts ? plan_.task_count * update.y.num_cols : 0));
+    }
+  }
+
+  void sample(const Space& exec, const Operand& c, const SampledUpdate<Scalar>& update) override {
+    prepare(exec, c, update.u.num_cols);
+    if constexpr (on_host) {
+      valid_ = Host::sample(SpaceWorkers<Space>(exec), tasks(),
+                            plan_.template rows<false, Scalar>(nullptr, false), update);
+    } else {
+      sample_on_gpu(exec, plan_, update);
+    }
+  }
+
+  bool found_fault(const Space& exec) const override {
+    return on_host ? !valid_ : read_back(exec, &plan_.findings->fault) != 0;
+  }
+
+ private:
+  /// One thread needs no transposed copy to add to one column.
+  bool scatters(const Operand& a, const DenseUpdate<Scalar>& update) const {
+    return one_thread_ && a.orientation.transposed && a.matrix.block == BlockShape() &&
+           update.y.num_cols == 1 && update.y.row_stride == 1;
+  }
+
+  /// `width` is the dense elements that lie together for each row; 0 for a vector.
+  static int task_bits(const Operand& a, std::int64_t width) {
+    if (on_host) return tuning::host_task_bits;
+    if (width == 0) return tuning::vector_task_bits;
+    const auto& pattern = a.matrix.pattern;
+    const double row_weight =
+        1 + double(pattern.nnz) /
+                double(a.orientation.transposed ? pattern.num_cols : pattern.num_rows);
+    const double weight = row_weight * tuning::task_row_bytes / (double(width) * sizeof(Scalar));
+    int bits = tuning::panel_task_bits;
+    while (bits > tuning::least_task_bits && 1 << bits > weight) --bits;
+    return bits;
+  }
+
+  void prepare(const Space& exec, const Operand& a, std::int64_t width) {
+    const int bits = task_bits(a, width);
+    if (bits == planned_bits_) return;
+    // Unless the pattern is fixed, it may have changed since the engine checked it.
+    if (planned_bits_ != 0)
+      PatternChecks<typename Space::execution_space, Offset, Ordinal>::validate(
+          exec, a.matrix.pattern, "the sparse matrix");
+    plan_.build(exec, a.matrix.pattern, a.matrix.block, a.orientation.transposed, fixed_, bits);
+    planned_bits_ = bits;
+  }
+
+  std::span<const Task> tasks() const { return {plan_.tasks, std::size_t(plan_.task_count)}; }
+
+  Plan<Space, Offset, Ordinal> plan_;
+  Arena partial_sums_;
+  bool fixed_;
+  bool one_thread_;
+  int planned_bits_ = 0;
+  bool valid_ = true;
+};
+
+}  // namespace weft::detail::applying
