@@ -165,11 +165,11 @@ TEST_F(Calls, FaultsAreErrorsAfterWhichTheHandleWorks) {
 }
 
 TEST_F(Calls, TheHandleTakesWeftsOptions) {
-  KernelHandle frugal({.memory_budget = 1});
-  frugal.create_spgemm_handle();
+  KernelHandle named({.backend = Backend::hipsparse});
+  named.create_spgemm_handle();
   Crs C;
-  EXPECT_TRUE(throws(ErrorCode::out_of_memory, {},
-                     [&] { sparse::spgemm_symbolic(frugal, A, false, B, false, C); }));
+  EXPECT_TRUE(throws(ErrorCode::backend_unavailable, {"hipsparse"},
+                     [&] { sparse::spgemm_symbolic(named, A, false, B, false, C); }));
 }
 
 TEST_F(Calls, SumsRunOnTheirInstanceAndRefillsAllocateNothing) {
