@@ -35,11 +35,38 @@ bool run_tasks(const host::Workers& workers, const char* label, std::span<const 
   return valid;
 }
 
+/// Calls visit(row, begin, end) for rows from `first` up to `last`, while their offsets are sound.
+template <class Offset, class Ordinal, class Visit>
+void each_row(const RawPattern<Offset, Ordinal>& pattern, std::int64_t first, std::int64_t last,
+              bool& fault, const Visit& visit) {
+  std::int64_t begin = pattern.row_map[first];
+  for (std::int64_t row = first; row < last; ++row) {
+    const std::int64_t end = pattern.row_map[row + 1];
+    if (begin < 0 || end < begin || end > pattern.nnz) [[unlikely]] {
+      fault = true;
+      return;
+    }
+    visit(row, begin, end);
+    begin = end;
+  }
+}
+
+/// Calls visit(i) from `begin` up to `end`, which are fewer than 8 apart. A loop would be
+/// vectorised, and spend longer on its set-up than on so few terms.
+template <class Visit>
+inline void each_of_few(std::int64_t begin, std::int64_t end, const Visit& visit) {
+#pragma GCC unroll 7
+  for (int i = 0; i < 7; ++i) {
+    if (begin + i == end) break;
+    visit(begin + i);
+  }
+}
+
 /// The sum of term(i) from `begin` up to `end`, in `chains` sums that do not wait for one another.
-template <class Scalar, int chains, class Index, class Term>
-inline Scalar chained_sum(Index begin, Index end, const Term& term) {
+template <class Scalar, int chains, class Term>
+inline Scalar chained_sum(std::int64_t begin, std::int64_t end, const Term& term) {
   Scalar sum{};
-  if (end - begin >= 2 * chains) {
+  if (end - begin >= 8) {
     Scalar sums[chains] = {};
     for (; end - begin >= chains; begin += chains) {
 #pragma GCC unroll 8
@@ -47,7 +74,7 @@ inline Scalar chained_sum(Index begin, Index end, const Term& term) {
     }
     for (const Scalar& part : sums) sum += part;
   }
-  for (; begin < end; ++begin) sum += term(begin);
+  each_of_few(begin, end, [&](std::int64_t i) { sum += term(i); });
   return sum;
 }
 
@@ -61,15 +88,15 @@ struct MultiplyVector {
     const auto with_columns = [&](const auto& factor) {
       if (a.sources == nullptr)
         return run(
-            task, fault, [&](Offset k) { return a.values[k]; }, factor);
+            task, fault, [&](std::int64_t k) { return a.values[k]; }, factor);
       run(
-          task, fault, [&](Offset k) { return a.values[a.sources[k]]; }, factor);
+          task, fault, [&](std::int64_t k) { return a.values[a.sources[k]]; }, factor);
     };
     if (task.column_base >= 0) {
       const Scalar* x = job.x.data + task.column_base;
-      return with_columns([&](Offset k) { return x[a.narrow_columns[k]]; });
+      return with_columns([&](std::int64_t k) { return x[a.narrow_columns[k]]; });
     }
-    with_columns([&](Offset k) {
+    with_columns([&](std::int64_t k) {
       using Unsigned = std::make_unsigned_t<Ordinal>;
       const auto column = Unsigned(a.pattern.entries[k]);
       if (column < Unsigned(a.pattern.num_cols)) [[likely]]
@@ -81,13 +108,13 @@ struct MultiplyVector {
 
   template <class Value, class Factor>
   void run(const Task& task, bool& fault, const Value& value, const Factor& factor) const {
-    for (std::int64_t row = task.first_row; row < task.first_row + task.rows; ++row) {
-      const auto span = a.span(row, fault);
-      const auto sum = chained_sum<Scalar, 4>(span.begin, span.end, [&](Offset k) {
-        return conjugate_if(a.conjugated, value(k)) * factor(k);
-      });
-      update(job.y(row, 0), job.alpha, sum, job.beta);
-    }
+    each_row(a.pattern, task.first_row, task.first_row + task.rows, fault,
+             [&](std::int64_t row, std::int64_t begin, std::int64_t end) {
+               const auto sum = chained_sum<Scalar, 4>(begin, end, [&](std::int64_t k) {
+                 return conjugate_if(a.conjugated, value(k)) * factor(k);
+               });
+               update(job.y(row, 0), job.alpha, sum, job.beta);
+             });
   }
 };
 
@@ -178,15 +205,23 @@ bool HostKernels<Scalar, Offset, Ordinal>::add_transposed(const host::Workers& w
   return a.has_sound_ends() &&
          run_tasks<Scalar>(workers, "weft::apply::add_transposed", {&all, 1}, 1,
                            [a, job](const Task& /*task*/, bool& fault) {
-                             const Task wide{0, -1, 0, 0, 0};
-                             for (std::int64_t row = 0; row < a.pattern.num_rows; ++row) {
-                               const auto span = a.span(row, fault);
-                               const Scalar factor = job.alpha * job.x(row, 0);
-                               for (Offset k = span.begin; k < span.end; ++k) {
-                                 job.y.data[a.column(wide, k, fault)] +=
-                                     conjugate_if(a.conjugated, a.values[k]) * factor;
-                               }
-                             }
+                             using Unsigned = std::make_unsigned_t<Ordinal>;
+                             each_row(a.pattern, 0, a.pattern.num_rows, fault,
+                                      [&](std::int64_t row, std::int64_t begin, std::int64_t end) {
+                                        const Scalar factor = job.alpha * job.x(row, 0);
+                                        const auto add = [&](std::int64_t k) {
+                                          const auto column = Unsigned(a.pattern.entries[k]);
+                                          if (column < Unsigned(a.pattern.num_cols)) [[likely]] {
+                                            job.y.data[column] +=
+                                                conjugate_if(a.conjugated, a.values[k]) * factor;
+                                          } else {
+                                            fault = true;
+                                          }
+                                        };
+                                        for (; end - begin >= 4; begin += 4)
+                                          each_of_few(begin, begin + 4, add);
+                                        each_of_few(begin, end, add);
+                                      });
                            });
 }
 
