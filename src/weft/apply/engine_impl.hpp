@@ -59,8 +59,11 @@ struct ApplyEngine<Space, Scalar, Offset, Ordinal>::State : StateOn<Space> {
     Prepared& own = prepared[a.orientation.transposed ? 1 : 0];
     try {
       const bool known = own.kernels && own.pattern == pattern && own.block == a.matrix.block;
-      if (!known || (checked && !has_terms)) start(exec, own, a, name);
+      if (!known) start(exec, own, a, name);
       if (!has_terms) {
+        if (checked && known) Checks::validate(exec, pattern, name);
+        // Kernels trust the pattern at their first call, by when it may have changed.
+        if (checked && !known) own = {};
         scale();
         if (checked) exec.fence();
         return;
