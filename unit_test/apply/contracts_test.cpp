@@ -133,6 +133,15 @@ TEST_P(ApplyContracts, ShapesMustAgreeAndResultsStandApart) {
   const DeviceMatrix square = upload(p);
   applier->multiply(Product::spmv, 1, {square, {}, {}}, x, 0, y);
   EXPECT_TRUE(holds(both, {2, 2, {1, 3, 1, 3}}));
+
+  // So does a part of one row, beside the other columns.
+  const DeviceDense wide = upload(filled(3, 4, 1));
+  x = wide;
+  x.num_cols = 2;
+  y = {wide.array, 6, 1, 2, 4, 1};
+  const DeviceMatrix row = upload(ones(1, 3));
+  applier->multiply(Product::spmm, 1, {row, {}, {}}, x, 0, y);
+  EXPECT_TRUE(holds(wide, {3, 4, {1, 1, 1, 1, 1, 1, 3, 3, 1, 1, 1, 1}}));
 }
 
 TEST_P(ApplyContracts, MalformedInputIsAnErrorAtAnyCall) {
@@ -231,6 +240,21 @@ TEST_P(ApplyContracts, ARepeatedCallIsOneLaunchOnItsInstanceAndAllocatesNothing)
     for (const auto& event : recorder.fences) EXPECT_EQ(event.instance, instance->id());
   }
   applier.reset();
+}
+
+TEST_P(ApplyContracts, WidthsMayAlternateWithoutPreparingAgain) {
+  if (subject().backend != Backend::native) GTEST_SKIP() << "Its descriptors have the shapes";
+  const HostMatrix a = random.stencil(20, 20, 1, false);
+  const DeviceMatrix stored = upload(a);
+  const auto alternate = [&] {
+    for (const Index columns : {1, 4, 64}) {
+      EXPECT_TRUE(multiplies({stored, Read::transposed, {}}, a, {Product::spmm, columns}));
+    }
+  };
+  alternate();
+  const Recorder recorder;
+  alternate();
+  for (const auto& event : recorder.allocations) EXPECT_FALSE(event.label.starts_with("weft::"));
 }
 
 TEST_P(ApplyContracts, AnUncheckedCallWaitsForItsInstanceAndCanBeCaptured) {

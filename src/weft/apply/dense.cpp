@@ -7,8 +7,7 @@ namespace {
 struct Lines {
   std::int64_t step, width, end;
 
-  explicit Lines(const Footprint& m) {
-    const int outer = m.counts[1] == 1 || (m.counts[0] > 1 && m.steps[0] > m.steps[1]) ? 0 : 1;
+  Lines(const Footprint& m, int outer) {
     step = m.steps[outer];
     width = (m.counts[1 - outer] - 1) * m.steps[1 - outer] + m.element;
     end = m.start + (m.counts[outer] - 1) * step + width;
@@ -17,12 +16,17 @@ struct Lines {
 
 bool may_meet(const Footprint& a, const Footprint& b) {
   if (a.counts[0] == 0 || a.counts[1] == 0 || b.counts[0] == 0 || b.counts[1] == 0) return false;
-  const Lines first(a);
-  const Lines second(b);
-  if (first.end <= b.start || second.end <= a.start) return false;
-  if (first.step != second.step || first.step == 0) return true;
-  const std::int64_t offset = ((b.start - a.start) % first.step + first.step) % first.step;
-  return offset < first.width || offset + second.width > first.step;
+  for (const int a_outer : {0, 1}) {
+    for (const int b_outer : {0, 1}) {
+      const Lines first(a, a_outer);
+      const Lines second(b, b_outer);
+      if (first.end <= b.start || second.end <= a.start) return false;
+      if (first.step != second.step || first.step == 0) continue;
+      const std::int64_t offset = ((b.start - a.start) % first.step + first.step) % first.step;
+      if (offset >= first.width && offset + second.width <= first.step) return false;
+    }
+  }
+  return true;
 }
 
 }  // namespace

@@ -297,24 +297,28 @@ void launch_multiply(const Space& exec, const Plan<Space, Offset, Ordinal>& plan
                              &plan.findings->fault});
 }
 
-/// If the plan has parts, `partial_sums` has a place for each task and dense column.
 template <class Space, class Scalar, class Offset, class Ordinal>
 void multiply_on_gpu(const Space& exec, const Plan<Space, Offset, Ordinal>& plan,
                      const Rows<Scalar, Offset, Ordinal, true>& a, const DenseUpdate<Scalar>& job,
-                     Scalar* partial_sums) {
+                     Arena& workspace) {
   const std::int64_t columns = job.y.num_cols;
-  if (is_vector(job)) return launch_multiply<Reach::vector>(exec, plan, a, job, partial_sums);
-  if (has_packed_rows(job.x) && has_packed_rows(job.y))
-    return launch_multiply<Reach::packed>(exec, plan, a, job, partial_sums);
+  std::int64_t step = plan.has_parts ? lesser(columns, tuning::most_summed_columns) : columns;
   // Columns that lie apart go a few at a time, since the cache cannot hold what rows share of all.
-  const bool is_large = plan.task_count * Team<Space>::width > exec.concurrency();
-  const std::int64_t step = job.x.by_columns() && is_large ? tuning::columns_per_launch : columns;
+  if (job.x.by_columns() && plan.task_count * Team<Space>::width > exec.concurrency())
+    step = lesser(step, tuning::columns_per_launch);
+  workspace.rewind();
+  auto* partial_sums = workspace.take<Scalar>(plan.has_parts ? plan.task_count * step : 0);
+  if (is_vector(job)) return launch_multiply<Reach::vector>(exec, plan, a, job, partial_sums);
   for (std::int64_t first = 0; first < columns; first += step) {
     DenseUpdate<Scalar> panel = job;
     panel.x.data += first * job.x.col_stride;
     panel.y.data += first * job.y.col_stride;
     panel.x.num_cols = panel.y.num_cols = lesser(step, columns - first);
-    launch_multiply<Reach::strided>(exec, plan, a, panel, partial_sums);
+    if (has_packed_rows(panel.x) && has_packed_rows(panel.y)) {
+      launch_multiply<Reach::packed>(exec, plan, a, panel, partial_sums);
+    } else {
+      launch_multiply<Reach::strided>(exec, plan, a, panel, partial_sums);
+    }
   }
 }
 

@@ -9,6 +9,8 @@
 #include <weft/core/operation.hpp>
 #include <weft/spgemm/host/host_spgemm.hpp>
 
+#include <map>
+
 namespace weft::detail::applying {
 
 template <class Space, class Scalar, class Offset, class Ordinal,
@@ -20,13 +22,12 @@ class Native final : public Kernels<Space, Scalar, Offset, Ordinal> {
  public:
   /// With `fixed`, the pattern will not change.
   Native(const Space& exec, MemoryLedger& ledger, bool fixed)
-      : plan_(ledger),
-        partial_sums_(ledger, "weft::apply::workspace"),
+      : partial_sums_(ledger, "weft::apply::workspace"),
         fixed_(fixed),
         one_thread_(on_host && exec.concurrency() == 1) {}
 
   bool remembers_pattern(const Operand& a, const DenseUpdate<Scalar>* update) const override {
-    return a.orientation.transposed && (planned_bits_ != 0 || !scatters(a, *update));
+    return a.orientation.transposed && (plan_ != nullptr || !scatters(a, *update));
   }
 
   void multiply(const Space& exec, const Operand& a, const DenseUpdate<Scalar>& update) override {
@@ -41,16 +42,13 @@ class Native final : public Kernels<Space, Scalar, Offset, Ordinal> {
       }
     }
     prepare(exec, a, is_vector(update) ? 0 : update.x.by_columns() ? 1 : update.y.num_cols);
-    const auto rows = plan_.template rows<true>(a.matrix.values, conjugated);
+    const auto rows = plan_->template rows<true>(a.matrix.values, conjugated);
     if constexpr (on_host) {
       const SpaceWorkers<Space> workers(exec);
       valid_ = rows.is_blocked() ? Host::multiply(workers, tasks(), rows, update)
                                  : Host::multiply(workers, tasks(), rows.unblocked(), update);
     } else {
-      partial_sums_.rewind();
-      multiply_on_gpu(
-          exec, plan_, rows, update,
-          partial_sums_.take<Scalar>(plan_.has_parts ? plan_.task_count * update.y.num_cols : 0));
+      multiply_on_gpu(exec, *plan_, rows, update, partial_sums_);
     }
   }
 
@@ -58,14 +56,14 @@ class Native final : public Kernels<Space, Scalar, Offset, Ordinal> {
     prepare(exec, c, update.u.num_cols);
     if constexpr (on_host) {
       valid_ = Host::sample(SpaceWorkers<Space>(exec), tasks(),
-                            plan_.template rows<false, Scalar>(nullptr, false), update);
+                            plan_->template rows<false, Scalar>(nullptr, false), update);
     } else {
-      sample_on_gpu(exec, plan_, update);
+      sample_on_gpu(exec, *plan_, update);
     }
   }
 
   bool found_fault(const Space& exec) const override {
-    return on_host ? !valid_ : read_back(exec, &plan_.findings->fault) != 0;
+    return on_host ? !valid_ : read_back(exec, &plan_->findings->fault) != 0;
   }
 
  private:
@@ -91,22 +89,26 @@ class Native final : public Kernels<Space, Scalar, Offset, Ordinal> {
 
   void prepare(const Space& exec, const Operand& a, std::int64_t width) {
     const int bits = task_bits(a, width);
-    if (bits == planned_bits_) return;
+    auto [place, is_new] = plans_.try_emplace(bits, partial_sums_.ledger());
     // Unless the pattern is fixed, it may have changed since the engine checked it.
-    if (planned_bits_ != 0)
+    if (is_new && plan_ != nullptr) {
       PatternChecks<typename Space::execution_space, Offset, Ordinal>::validate(
           exec, a.matrix.pattern, "the sparse matrix");
-    plan_.build(exec, a.matrix.pattern, a.matrix.block, a.orientation.transposed, fixed_, bits);
-    planned_bits_ = bits;
+    }
+    plan_ = &place->second;
+    if (is_new)
+      plan_->build(exec, a.matrix.pattern, a.matrix.block, a.orientation.transposed, fixed_, bits);
   }
 
-  std::span<const Task> tasks() const { return {plan_.tasks, std::size_t(plan_.task_count)}; }
+  std::span<const Task> tasks() const { return {plan_->tasks, std::size_t(plan_->task_count)}; }
 
-  Plan<Space, Offset, Ordinal> plan_;
+  /// By the bits of their tasks.
+  std::map<int, Plan<Space, Offset, Ordinal>> plans_;
+  Plan<Space, Offset, Ordinal>* plan_ = nullptr;  // That of the last call.
   Arena partial_sums_;
   bool fixed_;
   bool one_thread_;
-  int planned_bits_ = 0;
+
   bool valid_ = true;
 };
 

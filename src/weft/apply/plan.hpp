@@ -13,8 +13,8 @@ class Plan {
 
   explicit Plan(MemoryLedger& ledger) : arena_(ledger, "weft::apply::plan") {}
 
-  /// `a` is valid and has entries. Unless it is `fixed` or transposed, the kernels will read its
-  /// own arrays, which may then change.
+  /// Called once. `a` is valid and has entries. Unless it is `fixed` or transposed, the kernels
+  /// will read its own arrays, which may then change.
   void build(const Space& exec, const Pattern& a, BlockShape stored_block, bool transposed,
              bool fixed, int task_bits);
 

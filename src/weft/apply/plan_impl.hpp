@@ -103,9 +103,7 @@ void Plan<Space, Offset, Ordinal>::build(const Space& exec, const Pattern& a,
   constexpr int width = Team<Space>::width;
   pattern = a;
   block = stored_block;
-  sources = nullptr;
-  narrow_columns = nullptr;
-  arena_.clear();
+
   if (transposed) {
     const std::int64_t offsets = std::int64_t(a.num_cols) + 1;
     arena_.reserve(Arena::bytes_for<Offset>(offsets) + Arena::bytes_for<Ordinal>(a.nnz) +
@@ -134,8 +132,10 @@ void Plan<Space, Offset, Ordinal>::build(const Space& exec, const Pattern& a,
       CutTasks<Offset, Ordinal>{rows<true, int>(nullptr, false), task_bits, width > 1, tasks,
                                 task_count, &findings->has_parts});
 
-  // The narrow copy only saves time, so it may be left out.
-  if ((fixed || transposed) && block == BlockShape() &&
+  // The narrow copy only saves time, so it takes no share of a budget, and may find no memory.
+  const MemoryLedger& ledger = arena_.ledger();
+  const bool unlimited = ledger.held() + ledger.available() == Options().memory_budget;
+  if (unlimited && (fixed || transposed) && block == BlockShape() &&
       arena_.try_reserve(Arena::bytes_for<std::uint16_t>(a.nnz))) {
     narrow_columns = arena_.take<std::uint16_t>(a.nnz);
     Team<Space>::launch(exec, "weft::apply::narrow_columns",

@@ -27,6 +27,8 @@ inline constexpr int depth = 7;
 inline constexpr int strided_columns = 4;
 inline constexpr int strided_depth = 3;
 inline constexpr int columns_per_launch = 8;
+/// Where rows are shared, a launch takes this many columns at most, which bounds their sums.
+inline constexpr int most_summed_columns = 64;
 /// Lanes that share a sampled dot product, and the entries that they take at once.
 inline constexpr int dot_lanes = 8;
 inline constexpr int dot_depth = 4;
