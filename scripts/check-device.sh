@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Usage: scripts/check-device.sh [CMAKE_ARGUMENT...]
 #
-# Compiles all but the interop code for an H100 with nvcc 13, on the headers of Debian sid's Kokkos
-# 5. It needs no GPU, and neither links nor runs anything.
+# Compiles the library and its programs, but for the interop code, for an H100 with nvcc 13, on the
+# headers of Debian sid's Kokkos 5. It needs no GPU, and neither links nor runs anything.
 lib=$(dirname "$(realpath "${BASH_SOURCE[0]}")")/lib
 unset Kokkos_ROOT KokkosKernels_ROOT
 source "$lib/build.sh"
@@ -39,10 +39,10 @@ use_build device
 configure -DCMAKE_CXX_COMPILER_LAUNCHER="$lib/nvcc-launcher.sh" -DWeft_ENABLE_WERROR=ON "$@"
 
 # Each kernel's instances cost the same for every width, so the device gets 64-bit offsets and the
-# host 32-bit ones.
+# host 32-bit ones. Of the tests, only those that call the public headers for each type are taken.
 mapfile -t objects < <(ninja -C "$build_dir" -t commands all |
   sed -n 's/.* -o \([^ ]*\.o\) -c .*/\1/p' |
-  grep -vE '/instances/.*(_Cuda_32|_(OpenMP|any)_64)_')
+  grep -vE '/instances/.*(_Cuda_32|_(OpenMP|any)_64)_' | grep -vP '^unit_test/(?!.*(subjects|codec|semiring_test)\.cpp)')
 ((${#objects[@]})) || die "found nothing to compile"
 build "${objects[@]}"
 echo "${#objects[@]} files compile with the CUDA in $cuda_root"

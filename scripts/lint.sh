@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: scripts/lint.sh
+# Usage: scripts/lint.sh [CMAKE_ARGUMENT...]
 #
 # Checks all code: clang-format, clang-tidy and each header compiled alone for C++, ShellCheck for
 # scripts, ruff and mypy for Python. It runs every check, and fails if any did. Trilinos's headers
@@ -59,7 +59,7 @@ find_cuda_13
 export CUDAToolkit_ROOT=$cuda_root
 use_build lint
 rm -rf "$build_dir/instances"
-configure -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DWeft_ENABLE_WERROR=ON
+configure -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DWeft_ENABLE_WERROR=ON "$@"
 
 cpp=() shell=() python=()
 list cpp '*.cpp' '*.hpp'

@@ -281,7 +281,7 @@ TEST_P(ApplyContracts, AnUncheckedCallWaitsForItsInstanceAndCanBeCaptured) {
 TEST_P(ApplyContracts, AMissingBackEndIsRefused) {
   applier = subject().make_applier(*instance, Options{.backend = Backend::hipsparse});
   EXPECT_TRUE(throws(ErrorCode::backend_unavailable, {"hipsparse"}, [&] {
-    gives(upload(p), Read::plain, {1, 1}, {3, 3});
+    static_cast<void>(gives(upload(p), Read::plain, {1, 1}, {3, 3}));
   }));
 }
 

@@ -37,7 +37,7 @@ TEST_P(Applying, SpmmMatchesTheOracleInEveryLayout) {
     use({.check_pattern = turn % 2 == 0});
     const DeviceMatrix stored = upload(a);
     for (const Index columns : {1, 2, 4, 7, 16, 37, 70}) {
-      if (columns * a.num_cols > 150'000) continue;
+      if (columns * a.num_cols > 450'000) continue;
       ++turn;
       EXPECT_TRUE(
           multiplies({stored, every_read.at(turn % 4), {}}, a,
@@ -68,7 +68,7 @@ TEST_P(Applying, BlocksOfAnyShapeMatchTheOracle) {
     const DeviceMatrix stored = upload(blocks);
     if (subject().backend != Backend::native) {
       EXPECT_TRUE(throws(ErrorCode::backend_unavailable, {"block"}, [&] {
-        multiplies({stored, {}, block}, elements, {});
+        static_cast<void>(multiplies({stored, {}, block}, elements, {}));
       }));
       return;
     }
