@@ -2,8 +2,8 @@
 # Usage: scripts/check-vendor.sh
 #
 # Compiles src/weft/vendor with the host compiler against CUDA 13's headers and without Kokkos's,
-# then links it to cuSPARSE. A deprecated or missing call is an error. It then compiles the same files
-# against Debian's hipSPARSE headers. It needs no GPU.
+# then links it to cuSPARSE. A deprecated or missing call is an error. It then compiles those files
+# that hipSPARSE can serve against Debian's headers for it. It needs no GPU.
 source "$(dirname "$(realpath "${BASH_SOURCE[0]}")")/lib/cuda.sh"
 
 need g++
@@ -26,6 +26,8 @@ if [[ ! -f $hip/usr/include/hipsparse/hipsparse.h ]]; then
     dpkg-deb --extract "$package" "$hip"
   done
 fi
+# hipSPARSE 5.3 has neither the product's algorithms nor Csr2cscEx2.
+sources=(weft/vendor/{application,library,sum}.cpp)
 "${CXX:-c++}" -std=c++20 -fsyntax-only -Wall -Wextra -Wshadow -Werror -I. \
   -isystem "$hip/usr/include" -D__HIP_PLATFORM_AMD__ -DWEFT_VENDOR_HIP "${sources[@]}"
 echo "${#sources[@]} files compile with hipSPARSE's headers"
