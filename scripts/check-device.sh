@@ -39,10 +39,11 @@ use_build device
 configure -DCMAKE_CXX_COMPILER_LAUNCHER="$lib/nvcc-launcher.sh" -DWeft_ENABLE_WERROR=ON "$@"
 
 # Each kernel's instances cost the same for every width, so the device gets 64-bit offsets and the
-# host 32-bit ones. Of the tests, only those that call the public headers for each type are taken.
+# host's own kernels 32-bit ones. OpenMP's instances share their source with Cuda's. Of the tests,
+# only those that call the public headers for each type are taken.
 mapfile -t objects < <(ninja -C "$build_dir" -t commands all |
   sed -n 's/.* -o \([^ ]*\.o\) -c .*/\1/p' |
-  grep -vE '/instances/.*(_Cuda_32|_(OpenMP|any)_64)_' | grep -vP '^unit_test/(?!.*(subjects|codec|semiring_test)\.cpp)')
+  grep -vE '/instances/.*(_Cuda_32|_OpenMP|_any_64)_' | grep -vP '^unit_test/(?!.*(subjects|codec|semiring_test)\.cpp)')
 ((${#objects[@]})) || die "found nothing to compile"
 build "${objects[@]}"
 echo "${#objects[@]} files compile with the CUDA in $cuda_root"
