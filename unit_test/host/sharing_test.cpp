@@ -1,7 +1,7 @@
 // Rows that share a map, and threads that share the rows.
 #include <host/harness.hpp>
 #include <support/generators.hpp>
-#include <weft/spgemm/host/workers.hpp>
+#include <weft/core/workers.hpp>
 
 #include <algorithm>
 

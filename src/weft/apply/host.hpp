@@ -3,7 +3,7 @@
 #pragma once
 
 #include <weft/apply/rows.hpp>
-#include <weft/spgemm/host/workers.hpp>
+#include <weft/core/workers.hpp>
 
 namespace weft::detail::applying {
 

@@ -7,7 +7,8 @@
 #include <weft/apply/kernels.hpp>
 #include <weft/apply/scale.hpp>
 #include <weft/core/operation.hpp>
-#include <weft/spgemm/host/host_spgemm.hpp>
+#include <weft/core/pattern_checks.hpp>
+#include <weft/core/space_workers.hpp>
 
 #include <map>
 

@@ -134,7 +134,7 @@ void Plan<Space, Offset, Ordinal>::build(const Space& exec, const Pattern& a,
 
   // The narrow copy only saves time, so it takes no share of a budget, and may find no memory.
   const MemoryLedger& ledger = arena_.ledger();
-  const bool unlimited = ledger.held() + ledger.available() == Options().memory_budget;
+  const bool unlimited = !ledger.has_budget();
   if (unlimited && (fixed || transposed) && block == BlockShape() &&
       arena_.try_reserve(Arena::bytes_for<std::uint16_t>(a.nnz))) {
     narrow_columns = arena_.take<std::uint16_t>(a.nnz);

@@ -1,5 +1,7 @@
 #include <weft/core/host_memory.hpp>
 
+#include <weft/core/error.hpp>
+
 #include <algorithm>
 #include <cstdint>
 #include <fstream>
@@ -83,5 +85,17 @@ std::size_t total_host_memory() noexcept {
 }
 
 #endif
+
+std::size_t checked_result_bytes(std::int64_t nnz, std::size_t entry_bytes) {
+  if (std::size_t(nnz) > unquestioned_bytes / entry_bytes &&
+      std::size_t(nnz) > total_host_memory() / entry_bytes) {
+    throw Error(ErrorCode::out_of_memory, "the result has " + with_commas(nnz) + " entries of " +
+                                              std::to_string(entry_bytes) +
+                                              " bytes, but there are only " +
+                                              with_commas(std::int64_t(total_host_memory())) +
+                                              " bytes of memory; compute fewer rows at a time");
+  }
+  return std::size_t(nnz) * entry_bytes;
+}
 
 }  // namespace weft::detail

@@ -25,4 +25,11 @@ std::size_t spare_host_memory() noexcept;
 /// unknown.
 std::size_t total_host_memory() noexcept;
 
+/// Less than this is taken without asking the system what it has to spare.
+inline constexpr std::size_t unquestioned_bytes = std::size_t(32) << 20;
+
+/// What a result's entries and values take. Throws if the system has less, for it may well promise
+/// that much and then end the process.
+std::size_t checked_result_bytes(std::int64_t nnz, std::size_t entry_bytes);
+
 }  // namespace weft::detail

@@ -44,6 +44,8 @@ class MemoryLedger {
   std::size_t held() const { return held_; }
   std::size_t peak() const { return peak_; }
   std::size_t available() const { return budget_ - held_; }
+  std::size_t budget() const { return budget_; }
+  bool has_budget() const { return budget_ != ~std::size_t(0); }
 
  private:
   Source source_;

@@ -4,9 +4,9 @@
 
 #include <weft/core/pattern_checks_impl.hpp>
 #include <weft/core/radix_sort.hpp>
+#include <weft/core/space_workers.hpp>
 #include <weft/operations/patterns.hpp>
 #include <weft/operations/surveys.hpp>
-#include <weft/spgemm/host/host_spgemm.hpp>
 #include <weft/transpose/host_scatter.hpp>
 
 namespace weft::detail::operations {

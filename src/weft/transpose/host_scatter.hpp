@@ -2,7 +2,7 @@
 #pragma once
 
 #include <weft/core/memory.hpp>
-#include <weft/spgemm/host/workers.hpp>
+#include <weft/core/workers.hpp>
 #include <weft/transpose/target.hpp>
 
 namespace weft::detail::transposition {

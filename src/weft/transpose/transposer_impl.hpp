@@ -5,7 +5,7 @@
 #include <weft/core/host_memory.hpp>
 #include <weft/core/pattern_checks.hpp>
 #include <weft/core/sorted_rows_impl.hpp>
-#include <weft/spgemm/host/host_spgemm.hpp>
+#include <weft/core/space_workers.hpp>
 #include <weft/transpose/gpu_scatter.hpp>
 #include <weft/transpose/host_scatter.hpp>
 #include <weft/transpose/values.hpp>

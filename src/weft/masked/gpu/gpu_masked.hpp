@@ -71,7 +71,7 @@ class GpuMasked {
   /// Leaves a whole product, with its selection, only if that is the method.
   template <class Compute>
   void choose(const Space& exec, const Problem& problem, Product& c, const Compute& compute) {
-    if (masked::is_budgeted(ledger_)) drop_whole(exec);
+    if (ledger_.has_budget()) drop_whole(exec);
     method_ = planner_.prepare(exec, problem, true, c);
     if (method_ != Method::filter) return drop_whole(exec);
     exec.fence();

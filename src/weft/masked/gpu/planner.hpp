@@ -12,10 +12,6 @@
 
 namespace weft::detail::masked {
 
-inline bool is_budgeted(const MemoryLedger& ledger) {
-  return ledger.available() + ledger.held() != ~std::size_t(0);
-}
-
 /// A copy of an operand in another order, with room for its values.
 template <class Space, class Offset, class Ordinal>
 struct Reordered {

@@ -143,7 +143,7 @@ template <class Space, class Offset, class Ordinal>
 Method GpuPlanner<Space, Offset, Ordinal>::prepare(const Space& exec, const Problem& problem,
                                                    bool may_filter, Result<Offset, Ordinal>& c) {
   // Under a budget, the last plan's blocks must not be in the way of this one's.
-  if (is_budgeted(places_.ledger())) clear();
+  if (places_.ledger().has_budget()) clear();
   operands_.rewind();
   places_.rewind();
   using Sorted = SortedRows<Space, Offset, Ordinal>;
@@ -198,7 +198,7 @@ bool GpuPlanner<Space, Offset, Ordinal>::list_dots(const Space& exec, const Patt
   const auto per_entry = 3 * sizeof(Ordinal) + 3 * sizeof(Offset) + std::size_t(scalar_bytes_);
   const auto per_place = 4 * sizeof(Offset) + 2 + std::size_t(scalar_bytes_);
   constexpr std::size_t padding = 32 * Arena::alignment;
-  if (!is_budgeted(places_.ledger())) {
+  if (!places_.ledger().has_budget()) {
     operands_.try_reserve(b.nnz * per_entry + padding +
                           (with_starts ? b.num_cols * sizeof(Offset) : 0));
     places_.try_reserve(candidates.nnz * per_place + padding);

@@ -1,8 +1,10 @@
 // The masked product on host threads: the planner lists terms, and one loop adds them.
 #pragma once
 
+#include <weft/core/host_memory.hpp>
+#include <weft/core/result.hpp>
+#include <weft/core/space_workers.hpp>
 #include <weft/masked/host/planner.hpp>
-#include <weft/spgemm/host/host_spgemm.hpp>
 
 namespace weft::detail {
 namespace masked {

@@ -1,12 +1,12 @@
 // The half of the host's masked product that knows neither the scalar type nor the execution space.
 #pragma once
 
+#include <weft/core/workers.hpp>
 #include <weft/masked/problem.hpp>
 #include <weft/spgemm/host/isa.hpp>
 #include <weft/spgemm/host/plan.hpp>
 #include <weft/spgemm/host/pool.hpp>
 #include <weft/spgemm/host/terms.hpp>
-#include <weft/spgemm/host/workers.hpp>
 
 namespace weft::detail::masked {
 

@@ -34,8 +34,8 @@ bool HostPlanner<Offset, Ordinal>::survey(const host::Workers& workers,
   const int threads = work < host::tuning::least_parallel_work ? 1 : workers.concurrency();
 
   // What the last product left must not decide this one's fate under a budget.
-  const bool budgeted = ledger_.available() + ledger_.held() != ~std::size_t(0);
-  for (Arena* arena : {&needed_, &passing_}) budgeted ? arena->clear() : arena->rewind();
+  for (Arena* arena : {&needed_, &passing_})
+    ledger_.has_budget() ? arena->clear() : arena->rewind();
   listed_.clear();
   terms_ = nullptr;
   headroom_.begin_product();

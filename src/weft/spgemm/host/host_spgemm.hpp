@@ -4,7 +4,7 @@
 
 #include <weft/core/host_memory.hpp>
 #include <weft/core/pattern_checks.hpp>
-#include <weft/core/region.hpp>
+#include <weft/core/space_workers.hpp>
 #include <weft/spgemm/host/planner.hpp>
 #include <weft/spgemm/host/values.hpp>
 #include <weft/spgemm/kernels.hpp>
@@ -12,43 +12,6 @@
 #include <Kokkos_Core.hpp>
 
 namespace weft::detail {
-
-template <class Space>
-class SpaceWorkers final : public host::Workers {
- public:
-  /// Waits for the instance's earlier work, as the calling thread reads the matrices too.
-  explicit SpaceWorkers(const Space& exec) : exec_(exec) { exec.fence(); }
-
-  int concurrency() const override { return exec_.concurrency(); }
-
- private:
-  /// One worker's job is done by the calling thread, which spares waking the others.
-  void launch(const char* label, int count, const std::function<void(int)>& body) const override {
-    if (count == 1 && concurrency() > 1) {
-      const Region region(label);
-      return body(0);
-    }
-    Kokkos::parallel_for(label, Kokkos::RangePolicy<Space>(exec_, 0, count, Kokkos::ChunkSize(1)),
-                         [&body](std::int64_t worker) { body(int(worker)); });
-    exec_.fence();
-  }
-
-  const Space& exec_;
-};
-
-/// What C's entries and values take. The system may well promise more than it has, and then end
-/// the process.
-inline std::size_t checked_result_bytes(std::int64_t nnz, std::size_t entry_bytes) {
-  if (std::size_t(nnz) > host::tuning::unquestioned_bytes / entry_bytes &&
-      std::size_t(nnz) > total_host_memory() / entry_bytes) {
-    throw Error(ErrorCode::out_of_memory, "the result has " + with_commas(nnz) + " entries of " +
-                                              std::to_string(entry_bytes) +
-                                              " bytes, but there are only " +
-                                              with_commas(std::int64_t(total_host_memory())) +
-                                              " bytes of memory; compute fewer rows at a time");
-  }
-  return std::size_t(nnz) * entry_bytes;
-}
 
 /// An array of C comes before any workspace that merely saves time.
 template <class Planner, class Allocate>

@@ -1,11 +1,11 @@
 // The half of the host SpGEMM that knows neither the scalar type nor the execution space.
 #pragma once
 
+#include <weft/core/workers.hpp>
 #include <weft/spgemm/host/isa.hpp>
 #include <weft/spgemm/host/plan.hpp>
 #include <weft/spgemm/host/pool.hpp>
 #include <weft/spgemm/host/twins.hpp>
-#include <weft/spgemm/host/workers.hpp>
 
 namespace weft::detail {
 

@@ -47,11 +47,11 @@ bool HostPlanner<Offset, Ordinal>::survey(const host::Workers& workers, const Pa
 
   // Under a budget that could bind, what the last product left must not decide this one's fate,
   // and the shapes, which come first, must not crowd out the tables.
-  const std::size_t budget = ledger_.available() + ledger_.held();
+  const std::size_t budget = ledger_.budget();
   const std::size_t comfortable =
       (2 * sizeof(host::Model<Ordinal>) + 32) * std::size_t(b.num_rows) +
       std::size_t(workers.concurrency()) * Table::Size::smallest(b.num_cols, b.nnz).bytes();
-  if (budget != std::numeric_limits<std::size_t>::max()) {
+  if (ledger_.has_budget()) {
     shed();
     needed_.clear();
   }

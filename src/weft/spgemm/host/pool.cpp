@@ -8,7 +8,7 @@
 namespace weft::detail::host {
 
 bool Headroom::allows(std::size_t touched) {
-  if (ledger_.held() <= tuning::unquestioned_bytes) return true;
+  if (ledger_.held() <= unquestioned_bytes) return true;
   if (!room_) room_ = touched + std::min(spare_host_memory(), ~touched);
   return 2 * ledger_.held() + promised_ <= *room_;
 }

@@ -3,11 +3,11 @@
 // words.
 #pragma once
 
+#include <weft/core/workers.hpp>
 #include <weft/spgemm/host/isa.hpp>
 #include <weft/spgemm/host/plan.hpp>
 #include <weft/spgemm/host/pool.hpp>
 #include <weft/spgemm/host/twins.hpp>
-#include <weft/spgemm/host/workers.hpp>
 
 #include <memory>
 

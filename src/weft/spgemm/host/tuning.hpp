@@ -106,8 +106,6 @@ constexpr std::int64_t least_products_per_planned_row = 2;
 constexpr std::size_t slab_bytes = std::size_t(64) << 10;
 /// A pool's blocks double up to this size, which bounds what the last one wastes.
 constexpr std::size_t largest_block_bytes = std::size_t(64) << 20;
-/// Less than this is taken without asking the system what it has to spare.
-constexpr std::size_t unquestioned_bytes = std::size_t(32) << 20;
 
 // Prefetching.
 
