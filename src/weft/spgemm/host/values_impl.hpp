@@ -2,6 +2,7 @@
 // in their stored order, so there are no atomics and the bits never vary.
 #pragma once
 
+#include <weft/core/host_primitives.hpp>
 #include <weft/spgemm/host/masked_values.hpp>
 #include <weft/spgemm/host/values.hpp>
 
@@ -13,14 +14,7 @@ namespace host {
 /// sum += x * y, rounded as the mask kernel rounds it.
 template <class Ops, class Scalar>
 void add_product(Scalar& sum, const Scalar& x, const Scalar& y) {
-  if constexpr (!Ops::fuses || !has_mask_kernel<Scalar>) {
-    sum += x * y;
-  } else if constexpr (std::is_floating_point_v<Scalar>) {
-    sum = std::fma(x, y, sum);
-  } else {
-    sum = Scalar(std::fma(x.imag(), -y.imag(), std::fma(x.real(), y.real(), sum.real())),
-                 std::fma(x.imag(), y.real(), std::fma(x.real(), y.imag(), sum.imag())));
-  }
+  multiply_add<Ops::fuses && has_mask_kernel<Scalar>>(sum, x, y);
 }
 
 /// Adds each product of a row to sums[slot_of(its entry of B)].
