@@ -82,7 +82,7 @@ TEST(HostMemory, OptionalMemoryYieldsToWhatIsPromised) {
   detail::MemoryLedger ledger(detail::memory_source<Kokkos::HostSpace>(), ~std::size_t(0));
   detail::Arena arena(ledger, "weft::test");
   detail::host::Headroom headroom(ledger);
-  const std::size_t large = 2 * detail::host::tuning::unquestioned_bytes;
+  const std::size_t large = 2 * detail::unquestioned_bytes;
   ASSERT_TRUE(headroom.reserve(arena, large));
   headroom.promise(detail::total_host_memory());
   EXPECT_FALSE(headroom.suffices());

@@ -70,10 +70,14 @@ TEST(HostSharing, BitsDependOnNeitherThreadsNorBudgetNorMethod) {
   }
 }
 
-TEST(HostSharing, SmallProductsStayOnOneThreadAndHeavyRowsSpread) {
+TEST(HostSharing, SmallProductsTakeFewThreadsAndHeavyRowsSpread) {
   Generator random(6);
   const HostMatrix small = random.stencil(20, 20, 1, false);
   EXPECT_EQ(builds()[0].multiply(small, small, {.threads = 16}).most_workers, 1);
+  const HostMatrix scattered = random.uniform(300, 300, 8, 8);
+  const int workers = builds()[0].multiply(scattered, scattered, {.threads = 16}).most_workers;
+  EXPECT_GT(workers, 1);
+  EXPECT_LT(workers, 16);
 
   // Eight neighbouring entries of A make nearly all the products.
   std::vector<Row> rows(2000, Row{{0, 1}});

@@ -81,11 +81,16 @@ template <class Offset, class Ordinal>
 template <class Survey>
 void HostPlanner<Offset, Ordinal>::share_out(const host::Workers& workers, const Survey& survey) {
   namespace tuning = host::tuning;
+  const std::int64_t least_work =
+      survey.is_regular() ? tuning::least_shared_regular_work : tuning::least_shared_work;
   const std::int64_t threads =
-      survey.work < tuning::least_parallel_work ? 1 : workers.concurrency();
+      survey.work < least_work
+          ? 1
+          : std::min<std::int64_t>(survey.work / tuning::least_worker_work, workers.concurrency());
   const auto affordable = std::int64_t(ledger_.available() / 16 / sizeof(host::Chunk)) + 1;
-  const std::int64_t wanted = std::min({threads * tuning::chunks_per_worker,
-                                        survey.work / tuning::least_chunk_work + 1, affordable});
+  const std::int64_t wanted =
+      std::min({threads * tuning::chunks_per_worker,
+                std::max(threads, survey.work / tuning::least_chunk_work + 1), affordable});
   host::Chunk* const first = needed_.take<host::Chunk>(wanted + 1);
   host::Chunk* last = first;
   survey.cut(survey.work / wanted + 1, [&](const host::Chunk& chunk) { *last++ = chunk; });

@@ -58,7 +58,12 @@ bool Pool::add_block(std::size_t least_bytes) {
 
 std::span<std::byte> Pool::take_slab(std::size_t bytes) {
   if (exhausted_) return {};
-  const std::scoped_lock lock(headroom_.guard);
+  std::unique_lock lock(headroom_.guard, std::defer_lock);
+  for (int attempt = 1; !lock.try_lock(); ++attempt) {
+    if (attempt < tuning::lock_attempts) continue;
+    lock.lock();
+    break;
+  }
   // A large request gets room for a few like it, so that the ends of slabs waste little.
   const std::size_t least = Arena::bytes_for<std::byte>(std::int64_t(bytes));
   const std::size_t wanted = std::max(slab_bytes_, 8 * least);

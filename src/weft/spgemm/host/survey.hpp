@@ -113,13 +113,16 @@ class Survey {
     return double(whole_.repeated) > tuning::least_blocked_share * double(b_.num_rows);
   }
 
+  /// Whether nearly every row will find a twin.
+  bool is_regular() const {
+    return shapes != nullptr && heaviest_ < tuning::regular_spread * (products / a_.num_rows) &&
+           double(whole_.distinct) < tuning::regular_shape_share * double(b_.num_rows);
+  }
+
   /// Packs B if that pays and there is room.
   PackedRows<Offset, Ordinal> pack(const Workers& workers, Arena& arena, Headroom& headroom) const {
     const std::int64_t words = whole_.words;
-    const bool regular =
-        shapes != nullptr && heaviest_ < tuning::regular_spread * (products / a_.num_rows) &&
-        double(whole_.distinct) < tuning::regular_shape_share * double(b_.num_rows);
-    if (regular || double(words) > tuning::most_packed_share * double(b_.nnz) ||
+    if (is_regular() || double(words) > tuning::most_packed_share * double(b_.nnz) ||
         products < tuning::least_reads_to_pack * (std::int64_t(b_.nnz) + b_.num_rows) ||
         !headroom.reserve(arena, Arena::bytes_for<Offset>(std::int64_t(b_.num_rows) + 1) +
                                      Arena::bytes_for<Ordinal>(words) +

@@ -11,7 +11,13 @@ namespace weft::detail::host::tuning {
 /// What a row of A, and an entry of A, cost beyond their products.
 constexpr std::int64_t row_work = 16;
 constexpr std::int64_t entry_work = 4;
-/// Less work than this is done before a pool of threads has woken and met three times.
+/// Less work than this is done before a pool of threads has started and met twice. Twins halve the
+/// time that it takes.
+constexpr std::int64_t least_shared_work = 15'000;
+constexpr std::int64_t least_shared_regular_work = 30'000;
+/// A worker with less spends it on clearing its table and fetching the operands.
+constexpr std::int64_t least_worker_work = 5'000;
+/// A masked product takes all the threads or one, and has more passes.
 constexpr std::int64_t least_parallel_work = 400'000;
 /// The same for the survey, counted in entries and rows of A and B.
 constexpr std::int64_t least_parallel_survey = 50'000;
@@ -104,6 +110,8 @@ constexpr std::int64_t least_products_per_planned_row = 2;
 
 /// What a worker takes from a pool at a time: few locks, and little left unused.
 constexpr std::size_t slab_bytes = std::size_t(64) << 10;
+/// A slab is handed out far sooner than a worker that slept on the lock would wake.
+constexpr int lock_attempts = 2000;
 /// A pool's blocks double up to this size, which bounds what the last one wastes.
 constexpr std::size_t largest_block_bytes = std::size_t(64) << 20;
 
