@@ -25,7 +25,7 @@ class Rig {
             {transposed},
             nullptr,
             nullptr},
-        kernels_(Simulated(), ledger_, fixed) {}
+        kernels_(ledger_, fixed) {}
 
   HostDense multiply(const HostDense& x, HostDense y, bool by_columns) {
     const std::vector<double> given = values_as<double>((by_columns ? flipped(x) : x).values);
@@ -56,7 +56,7 @@ class Rig {
   std::vector<double> values_;
   detail::RawApplied<double, int, int> operand_;
   detail::MemoryLedger ledger_{detail::memory_source<Kokkos::HostSpace>(), std::size_t(1) << 30};
-  detail::applying::Native<Simulated, double, int, int, false> kernels_;
+  detail::applying::Native<Simulated, double, int, int> kernels_;
 };
 
 void expect_products(const HostMatrix& stored, const HostMatrix& elements, BlockShape block,

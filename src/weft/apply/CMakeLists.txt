@@ -1,6 +1,7 @@
 target_sources(weft PRIVATE dense.cpp)
-weft_instantiate(weft applying::Plan HEADER weft/apply/plan_impl.hpp SPACES ${WEFT_SPACES} PATTERN_ONLY)
-weft_instantiate(weft applying::HostKernels HEADER weft/apply/host_impl.hpp)
+weft_instantiate(weft applying::Plan HEADER weft/apply/plan_impl.hpp SPACES ${WEFT_DEVICE_SPACES}
+                 PATTERN_ONLY)
+add_subdirectory(host)
 weft_instantiate(weft ApplyEngine HEADER weft/apply/engine_impl.hpp SPACES ${WEFT_SPACES})
 if(WEFT_ENABLE_CUSPARSE)
   

@@ -1,7 +1,9 @@
 // The checks on a call, and the choice of when a back end starts afresh.
 #pragma once
 
+#include <weft/apply/host/native.hpp>
 #include <weft/apply/native.hpp>
+#include <weft/apply/scale.hpp>
 #include <weft/core/pattern_checks.hpp>
 
 #include <optional>
@@ -26,10 +28,15 @@ struct ApplyEngine<Space, Scalar, Offset, Ordinal>::State : StateOn<Space> {
   explicit State(const Options& options)
       : StateOn<Space>(options), checked(options.check_pattern) {}
 
-  std::unique_ptr<Kernels> make_kernels(const Space& exec) {
+  std::unique_ptr<Kernels> make_kernels([[maybe_unused]] const Space& exec) {
     if (this->backend == Backend::native) {
-      return std::make_unique<applying::Native<Space, Scalar, Offset, Ordinal>>(exec, this->ledger,
-                                                                                !checked);
+      if constexpr (runs_on_host<Space>) {
+        return std::make_unique<applying::cpu::Native<Space, Scalar, Offset, Ordinal>>(
+            exec, this->ledger, !checked);
+      } else {
+        return std::make_unique<applying::Native<Space, Scalar, Offset, Ordinal>>(this->ledger,
+                                                                                  !checked);
+      }
     }
     if constexpr (has_vendor<Space>) {
       if (this->backend == Backend::cusparse) {

@@ -1,82 +1,49 @@
-// The native back end: a plan at the first call, and then one kernel a call.
+// The native back end on a GPU: a plan at the first call, and then one kernel a call.
 #pragma once
 
 #include <weft/apply/gpu_multiply.hpp>
 #include <weft/apply/gpu_sample.hpp>
-#include <weft/apply/host.hpp>
 #include <weft/apply/kernels.hpp>
-#include <weft/apply/scale.hpp>
+#include <weft/core/arrays.hpp>
 #include <weft/core/operation.hpp>
 #include <weft/core/pattern_checks.hpp>
-#include <weft/core/space_workers.hpp>
 
 #include <map>
 
 namespace weft::detail::applying {
 
-template <class Space, class Scalar, class Offset, class Ordinal,
-          bool on_host = runs_on_host<typename Space::execution_space>>
+template <class Space, class Scalar, class Offset, class Ordinal>
 class Native final : public Kernels<Space, Scalar, Offset, Ordinal> {
   using Operand = RawApplied<Scalar, Offset, Ordinal>;
-  using Host = HostKernels<Scalar, Offset, Ordinal>;
 
  public:
   /// With `fixed`, the pattern will not change.
-  Native(const Space& exec, MemoryLedger& ledger, bool fixed)
-      : partial_sums_(ledger, "weft::apply::workspace"),
-        fixed_(fixed),
-        one_thread_(on_host && exec.concurrency() == 1) {}
+  Native(MemoryLedger& ledger, bool fixed)
+      : partial_sums_(ledger, "weft::apply::workspace"), fixed_(fixed) {}
 
-  bool remembers_pattern(const Operand& a, const DenseUpdate<Scalar>* update) const override {
-    return a.orientation.transposed && (plan_ != nullptr || !scatters(a, *update));
+  bool remembers_pattern(const Operand& a, const DenseUpdate<Scalar>* /*update*/) const override {
+    return a.orientation.transposed;
   }
 
   void multiply(const Space& exec, const Operand& a, const DenseUpdate<Scalar>& update) override {
     const bool conjugated = a.orientation.conjugate == Conjugate::yes;
-    if constexpr (on_host) {
-      if (scatters(a, update)) {
-        scale_dense(exec, update.beta, update.y);
-        valid_ = Host::add_transposed(
-            SpaceWorkers<Space>(exec),
-            {a.matrix.pattern, a.matrix.values, nullptr, nullptr, {}, conjugated}, update);
-        return;
-      }
-    }
     prepare(exec, a, is_vector(update) ? 0 : update.x.by_columns() ? 1 : update.y.num_cols);
     const auto rows = plan_->template rows<true>(a.matrix.values, conjugated);
-    if constexpr (on_host) {
-      const SpaceWorkers<Space> workers(exec);
-      valid_ = rows.is_blocked() ? Host::multiply(workers, tasks(), rows, update)
-                                 : Host::multiply(workers, tasks(), rows.unblocked(), update);
-    } else {
-      multiply_on_gpu(exec, *plan_, rows, update, partial_sums_);
-    }
+    multiply_on_gpu(exec, *plan_, rows, update, partial_sums_);
   }
 
   void sample(const Space& exec, const Operand& c, const SampledUpdate<Scalar>& update) override {
     prepare(exec, c, update.u.num_cols);
-    if constexpr (on_host) {
-      valid_ = Host::sample(SpaceWorkers<Space>(exec), tasks(),
-                            plan_->template rows<false, Scalar>(nullptr, false), update);
-    } else {
-      sample_on_gpu(exec, *plan_, update);
-    }
+    sample_on_gpu(exec, *plan_, update);
   }
 
   bool found_fault(const Space& exec) const override {
-    return on_host ? !valid_ : read_back(exec, &plan_->findings->fault) != 0;
+    return read_back(exec, &plan_->findings->fault) != 0;
   }
 
  private:
-  /// One thread needs no transposed copy to add to one column.
-  bool scatters(const Operand& a, const DenseUpdate<Scalar>& update) const {
-    return one_thread_ && a.orientation.transposed && a.matrix.block == BlockShape() &&
-           update.y.num_cols == 1 && update.y.row_stride == 1;
-  }
-
   /// `width` is the dense elements that lie together for each row; 0 for a vector.
   static int task_bits(const Operand& a, std::int64_t width) {
-    if (on_host) return tuning::host_task_bits;
     if (width == 0) return tuning::vector_task_bits;
     const auto& pattern = a.matrix.pattern;
     const double row_weight =
@@ -101,16 +68,11 @@ class Native final : public Kernels<Space, Scalar, Offset, Ordinal> {
       plan_->build(exec, a.matrix.pattern, a.matrix.block, a.orientation.transposed, fixed_, bits);
   }
 
-  std::span<const Task> tasks() const { return {plan_->tasks, std::size_t(plan_->task_count)}; }
-
   /// By the bits of their tasks.
   std::map<int, Plan<Space, Offset, Ordinal>> plans_;
   Plan<Space, Offset, Ordinal>* plan_ = nullptr;  // That of the last call.
   Arena partial_sums_;
   bool fixed_;
-  bool one_thread_;
-
-  bool valid_ = true;
 };
 
 }  // namespace weft::detail::applying

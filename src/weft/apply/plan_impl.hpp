@@ -5,10 +5,10 @@
 #pragma once
 
 #include <weft/apply/plan.hpp>
+#include <weft/apply/transposed_copy.hpp>
 #include <weft/core/arrays.hpp>
 #include <weft/core/collectives.hpp>
 #include <weft/core/operation.hpp>
-#include <weft/transpose/transposer.hpp>
 
 namespace weft::detail::applying {
 
@@ -99,23 +99,15 @@ template <class Space, class Offset, class Ordinal>
 void Plan<Space, Offset, Ordinal>::build(const Space& exec, const Pattern& a,
                                          BlockShape stored_block, bool transposed, bool fixed,
                                          int task_bits) {
-  using Exec = typename Space::execution_space;
   constexpr int width = Team<Space>::width;
   pattern = a;
   block = stored_block;
 
   if (transposed) {
-    const std::int64_t offsets = std::int64_t(a.num_cols) + 1;
-    arena_.reserve(Arena::bytes_for<Offset>(offsets) + Arena::bytes_for<Ordinal>(a.nnz) +
-                   Arena::bytes_for<Offset>(a.nnz));
-    auto* row_map = arena_.take<Offset>(offsets);
-    auto* entries = arena_.take<Ordinal>(a.nnz);
-    auto* positions = arena_.take<Offset>(a.nnz);
-    Transposer<Exec, Offset, Ordinal>(Backend::native, arena_.ledger(), "A")
-        .list(exec, a, row_map, entries, positions);
-    pattern = {row_map, entries, a.num_cols, a.num_rows, a.nnz};
+    const auto copy = transposed_copy(exec, a, arena_);
+    pattern = copy.pattern;
     block = {stored_block.width, stored_block.height};
-    sources = positions;
+    sources = copy.sources;
   }
 
   const std::int64_t weight = (std::int64_t(a.nnz) * block.width + pattern.num_rows) * block.height;

@@ -1,11 +1,9 @@
-// The tuning constants of SpMV, SpMM and SDDMM.
+// The tuning constants of SpMV, SpMM and SDDMM on a GPU.
 #pragma once
 
 #include <cstdint>
 
 namespace weft::detail::applying::tuning {
-
-// On a GPU.
 
 /// A task has about 2^bits rows and elements together, and its warp stages `items` a lane at once,
 /// which leaves room for a last row that runs over. A vector needs many loads in flight; several
@@ -34,13 +32,5 @@ inline constexpr int dot_lanes = 8;
 inline constexpr int dot_depth = 4;
 /// The warps of a team never meet, so this only sets the grain of scheduling.
 inline constexpr int team_warps = 4;
-
-// On host threads.
-
-inline constexpr int host_task_bits = 11;
-/// A worker with fewer multiplications is done before it has woken.
-inline constexpr std::int64_t least_worker_products = 1 << 13;
-/// Dense columns whose sums stay in vector registers.
-inline constexpr int host_panel_bytes = 128;
 
 }  // namespace weft::detail::applying::tuning

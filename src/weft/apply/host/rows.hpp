@@ -1,0 +1,33 @@
+// The kernels that read a CSR or BSR pattern as it is, and check it as they go. They are compiled
+// once for all host spaces. Each returns false if the pattern is not valid.
+#pragma once
+
+#include <weft/apply/engine.hpp>
+#include <weft/apply/host/bundles.hpp>
+
+namespace weft::detail::applying::cpu {
+
+template <class Scalar, class Offset, class Ordinal>
+struct RowKernels {
+  using Pattern = RawPattern<Offset, Ordinal>;
+
+  struct Matrix {
+    Pattern pattern;
+    const Scalar* values;
+    /// Where each entry's value or block is, if the pattern is a transposed copy.
+    const Offset* sources;
+    /// As it is read, which for a transposed copy is not as it is stored.
+    BlockShape block;
+    bool conjugated;
+  };
+
+  static bool multiply(const host::Workers& workers, const Matrix& a,
+                       const DenseUpdate<Scalar>& job);
+  /// On one thread, where `a` is the pattern as stored. The bits are those of the bundles.
+  static bool multiply_transposed(const host::Workers& workers, const Pattern& a,
+                                  const VectorUpdate<Scalar>& job);
+  static bool sample(const host::Workers& workers, const Pattern& c,
+                     const SampledUpdate<Scalar>& job);
+};
+
+}  // namespace weft::detail::applying::cpu
