@@ -75,6 +75,60 @@ TEST(HostMethods, RowsThatEndAtTheEdgeOfABatchOrWindow) {
   EXPECT_TRUE(all_multiply(random.uniform(3000, 500, 0, 6), random.power_law(500, 3000, 1500)));
 }
 
+/// Each row picks its own `length` rows of B, so that none is like another.
+HostMatrix picks_in_turn(Generator& random, Index rows, Index length) {
+  std::vector<Row> picks;
+  for (Index row = 0; row < rows; ++row) picks.push_back(random.row(length, row * length, length));
+  return from_rows(rows * length, picks);
+}
+
+TEST(HostMethods, ShortRowsOfEveryCountWithColumnsThatShareCells) {
+  Generator random(9);
+  constexpr Index length = 40;
+  // A row is sifted only after a short one. Columns a table apart all share one cell.
+  for (const Index gap : {37, tuning::short_row_cells / 8, tuning::short_row_cells}) {
+    std::vector<Row> rows;
+    for (Index count = 1; count <= tuning::most_sorted_keys + 2; ++count) {
+      for (const Index span : {Index(9), count}) {
+        for (Index k = 0; k < length; ++k) {
+          Row& row = rows.emplace_back(random.row(k % 7 == 3 ? 0 : (span + 1) / 2, 0, span));
+          for (Entry& entry : row) entry.column *= gap;
+        }
+      }
+    }
+    const HostMatrix a = picks_in_turn(random, std::ssize(rows) / length, length);
+    EXPECT_TRUE(all_multiply(a, from_rows(200 * gap, rows))) << gap;
+  }
+}
+
+TEST(HostMethods, RowsTooLargeForTheWindowFollowShortOnes) {
+  Generator random(10);
+  constexpr Index width = 16;
+  for (const Index terms : {Index(1), width}) {
+    const Index most = std::min<Index>(tuning::short_row_picks, tuning::short_row_products / terms);
+    std::vector<Row> rows;
+    for (const Index length : {Index(200), most, Index(200), most + 1, Index(200), Index(1)}) {
+      rows.push_back(random.row(length, 0, 600));
+    }
+    const HostMatrix b = random.widened(random.uniform(600, width + 4, terms, terms), 50'000);
+    EXPECT_TRUE(all_multiply(from_rows(600, rows), b)) << terms;
+  }
+}
+
+TEST(HostMethods, EveryWidthOfRowsOfBits) {
+  Generator random(11);
+  for (const Index columns : {1, 31, 32, 33, 64, 65, 129, 511, 512, 513, 1000, 1024, 1025}) {
+    // Rows of C run from empty to full, and some are too sparse for masks.
+    const HostMatrix b = random.uniform(90, columns, 0, (columns + 3) / 4);
+    const HostMatrix a = random.uniform(70, 90, 0, 20);
+    EXPECT_TRUE(all_multiply(a, b)) << columns;
+    EXPECT_TRUE(all_multiply(a, b, {.shed = true})) << columns;
+    EXPECT_TRUE(all_multiply(random.power_law(300, 90, 90),
+                             random.uniform(90, columns, 0, 1 + columns / 128)))
+        << columns;
+  }
+}
+
 TEST(HostMethods, SlotsWidenPastSixteenBits) {
   Generator random(4);
   for (const Index count : {1 << 16, (1 << 16) + 1}) {

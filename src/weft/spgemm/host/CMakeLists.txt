@@ -1,4 +1,4 @@
-target_sources(weft PRIVATE pool.cpp)
+target_sources(weft PRIVATE pool.cpp short_rows.cpp)
 weft_instantiate(weft HostPlanner HEADER weft/spgemm/host/planner_impl.hpp PATTERN_ONLY)
 weft_instantiate(weft HostValues HEADER weft/spgemm/host/values_impl.hpp)
 weft_instantiate(weft HostSpgemmFactory HEADER weft/spgemm/host/host_spgemm.hpp

@@ -151,15 +151,30 @@ struct Avx512 {
     }
   }
 
-  /// Loads `count` keys into `Vectors` vectors, pads them with the largest key and sorts them.
+  /// Loads `count` keys into `Vectors` vectors, and pads them with the largest key.
   template <int Vectors, class T>
-  WEFT_AVX512 static void load_sorted(const T* from, int count, __m512i* keys) {
+  WEFT_AVX512 static void load_padded(const T* from, int count, __m512i* keys) {
 #pragma GCC unroll 8
     for (int v = 0; v < Vectors; ++v) {
       const __mmask16 lanes = first(std::max(count - 16 * v, 0));
       keys[v] = _mm512_mask_mov_epi32(all(-1), lanes, load(from + 16 * v, lanes));
     }
+  }
+
+  template <int Vectors, class T>
+  WEFT_AVX512 static void load_sorted(const T* from, int count, __m512i* keys) {
+    load_padded<Vectors>(from, count, keys);
     sort_runs<Vectors, 16 * Vectors>(keys);
+  }
+
+  /// A bitonic network that sorts each run of `Run` keys.
+  template <int Vectors, int Run>
+  WEFT_AVX512 static void sort_runs(__m512i* keys) {
+    if constexpr (Run > 1) {
+      sort_runs<Vectors, Run / 2>(keys);
+      order_pairs<Vectors, Run - 1>(keys);
+      merge_halves<Vectors, Run / 4>(keys);
+    }
   }
 
   /// Sorts at most 128 numbers in place.
@@ -227,16 +242,6 @@ struct Avx512 {
     if constexpr (Distance > 0) {
       order_pairs<Vectors, Distance>(keys);
       merge_halves<Vectors, Distance / 2>(keys);
-    }
-  }
-
-  /// A bitonic network that sorts each run of `Run` keys.
-  template <int Vectors, int Run>
-  WEFT_AVX512 static void sort_runs(__m512i* keys) {
-    if constexpr (Run > 1) {
-      sort_runs<Vectors, Run / 2>(keys);
-      order_pairs<Vectors, Run - 1>(keys);
-      merge_halves<Vectors, Run / 4>(keys);
     }
   }
 };

@@ -26,6 +26,12 @@ constexpr std::int64_t mask_stride(std::int64_t count) {
   return std::int64_t(std::uint64_t(count + 7) / 8);
 }
 
+/// Whether masks serve a row of A with `length` entries, given its entries in C and its products.
+constexpr bool masks_suit(std::int64_t length, std::int64_t count, std::int64_t products) {
+  return length <= tuning::most_masked_entries &&
+         length * (mask_stride(count) - tuning::mask_bytes_per_entry) <= products;
+}
+
 /// A row of C without gaps, such as a full one, needs neither map nor table.
 template <class Ordinal>
 bool is_unbroken(const Ordinal* columns, std::int64_t count) {
@@ -51,6 +57,16 @@ struct PackedRows {
   const std::uint32_t* masks = nullptr;
 };
 
+/// B's pattern with a bit for each place. A vector may be read from the start of any row.
+struct BitMatrix {
+  const std::uint32_t* words = nullptr;
+  std::int64_t stride = 0;  ///< The words in a row: a power of two, at most 32.
+
+  const std::uint32_t* row(std::int64_t i) const { return words + i * stride; }
+  /// Where a row's second vector starts. A row without one repeats its first.
+  std::int64_t upper_half() const { return stride > 16 ? 16 : 0; }
+};
+
 /// A row of B as a model row with the same relative columns, above its own first column. So the
 /// difference of two shapes is small only if they have one model.
 using Shape = std::uint64_t;
@@ -72,6 +88,8 @@ struct Operands {
   const Shape* shapes = nullptr;  ///< For each row of B, or null.
   bool blocked = false;           ///< Many rows of B have the same columns as the one before.
   bool masks_allowed = false;
+  bool sifting_pays = false;  ///< Masks are allowed, and a table would not read far less of B.
+  BitMatrix bits{};           ///< Null unless B has few columns and masks are allowed.
 };
 
 /// Of A's entries [begin, end).

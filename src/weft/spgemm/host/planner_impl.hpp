@@ -30,6 +30,7 @@ bool HostPlanner<Offset, Ordinal>::shed() noexcept {
   column_pool_.clear();
   map_pool_.clear();
   operands_.packed = {operands_.b.row_map, operands_.b.entries, nullptr};
+  operands_.bits = {};
   operands_.shapes = nullptr;
   operands_.blocked = false;
   twins_ = {};
@@ -60,17 +61,26 @@ bool HostPlanner<Offset, Ordinal>::survey(const host::Workers& workers, const Pa
   records_.rewind();
   passing_.rewind();
 
-  const host::Survey<Offset, Ordinal> survey(workers, isa_, a, b, passing_, headroom_,
-                                             fits_lanes && budget >= comfortable);
+  const bool masks_possible = masks_allowed_ && isa_ == host::Isa::avx512;
+  const bool with_shapes = fits_lanes && budget >= comfortable &&
+                           !(masks_possible && b.num_cols <= host::tuning::most_unshaped_columns);
+  const host::Survey<Offset, Ordinal> survey(workers, isa_, a, b, passing_, headroom_, with_shapes);
   if (!survey.valid) return false;
   operands_ = {.a = a,
                .b = b,
-               .packed = {},
+               .packed = {b.row_map, b.entries, nullptr},
                .shapes = survey.shapes,
                .blocked = survey.is_blocked(),
-               .masks_allowed = masks_allowed_ && survey.is_sorted() && isa_ == host::Isa::avx512};
+               .masks_allowed = masks_possible && survey.is_sorted()};
   share_out(workers, survey);
-  operands_.packed = survey.pack(workers, passing_, headroom_);
+  if (!survey.is_regular()) {
+    if (operands_.masks_allowed) operands_.bits = survey.spread(workers, passing_, headroom_);
+    if (operands_.bits.words == nullptr)
+      operands_.packed = survey.pack(workers, passing_, headroom_);
+  }
+  operands_.sifting_pays = operands_.masks_allowed && !operands_.blocked &&
+                           (operands_.packed.masks == nullptr ||
+                            survey.packed_share() >= host::tuning::least_sifted_share);
   take_row_records(survey.products);
   return true;
 }

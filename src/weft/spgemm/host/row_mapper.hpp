@@ -44,12 +44,8 @@ class RowMapper {
 
   /// The map that suits the row, given its entries in C.
   Method method_for(std::int64_t count) const {
-    const std::int64_t length = end_ - begin_;
-    if (operands_.masks_allowed && length <= tuning::most_masked_entries &&
-        double(length * (mask_stride(count) - tuning::mask_bytes_per_entry)) <=
-            tuning::mask_bytes_per_product * double(products_)) {
+    if (operands_.masks_allowed && masks_suit(end_ - begin_, count, products_))
       return Method::masks;
-    }
     if (count <= std::int64_t(1) << 16) return Method::narrow_slots;
     return count <= std::int64_t(1) << 32 ? Method::wide_slots : Method::ranked;
   }

@@ -2,8 +2,10 @@
 // cheaper than finding it again, keeps its columns and map. The second writes the pattern of C.
 #pragma once
 
+#include <weft/spgemm/host/bit_rows.hpp>
 #include <weft/spgemm/host/few_products.hpp>
 #include <weft/spgemm/host/row_mapper.hpp>
+#include <weft/spgemm/host/short_rows.hpp>
 #include <weft/spgemm/host/tiny_rows.hpp>
 #include <weft/spgemm/host/twins.hpp>
 
@@ -89,20 +91,35 @@ class CountPass {
   std::int64_t describe(std::int64_t row, std::int64_t begin, std::int64_t end,
                         bool may_be_shared) {
     if constexpr (Ops::has_vectors) {
-      if (const int products = tiny_.select(operands_, begin, end, scattered_); products >= 0) {
-        const int length = int(end - begin);
-        auto* columns = columns_.template room<Ordinal>(products);
-        auto* masks = maps_.template room<std::byte>(length * mask_stride(products));
-        if (columns != nullptr && masks != nullptr) {
-          const int count = tiny_.describe(begin, length, products, columns, masks);
-          columns_.template keep<Ordinal>(count);
-          maps_.template keep<std::byte>(length * mask_stride(count));
-          record(row, {Method::masks, masks, columns});
-          return count;
-        }
+      int count = -1;
+      if (operands_.bits.words != nullptr) {
+        count = Ops::call([=, this] { return describe_with(bits_, row, begin, end); });
+      } else if (short_.expected()) {
+        count = Ops::call([=, this] { return describe_with(short_, row, begin, end); });
       }
+      if (count < 0) count = describe_with(tiny_, row, begin, end);
+      if (count >= 0) return count;
     }
     return Ops::call([=, this] { return describe_other(row, begin, end, may_be_shared); });
+  }
+
+  /// The same by one of the ways that give masks, or -1 if it does not apply.
+  template <class Way>
+  int describe_with(Way& way, std::int64_t row, std::int64_t begin, std::int64_t end) {
+    const int most = way.select(operands_, begin, end, scattered_);
+    if (most < 0) return -1;
+    const int length = int(end - begin);
+    auto* columns = columns_.template room<Ordinal>(most);
+    auto* masks = maps_.template room<std::byte>(length * mask_stride(most));
+    if (columns == nullptr || masks == nullptr) return -1;
+    const int count = way.describe(operands_, row, most, columns, masks);
+    columns_.template keep<Ordinal>(count);
+    maps_.template keep<std::byte>(length * mask_stride(count));
+    record(row, {Method::masks, masks, columns});
+    if (std::is_same_v<Way, TinyRows<Ops>> && most > tuning::most_unsifted_products) {
+      short_.note_row(operands_, length, most, count);
+    }
+    return count;
   }
 
   std::int64_t describe_other(std::int64_t row, std::int64_t begin, std::int64_t end,
@@ -122,6 +139,7 @@ class CountPass {
 
     mapper_.mark();
     const std::int64_t count = table_.count_columns();
+    if constexpr (Ops::has_vectors) short_.note_row(operands_, end - begin, products, count);
     const Method method = mapper_.method_for(count);
     const bool worth_keeping =
         count <= tuning::most_kept_entries || products >= tuning::least_kept_compression * count;
@@ -149,6 +167,8 @@ class CountPass {
   Models<Ordinal> twins_;
   PoolWriter columns_;
   PoolWriter maps_;
+  BitRows<Ops> bits_;
+  ShortRows<Ops> short_;
   TinyRows<Ops> tiny_;
   RowMapper<Ops, Offset, Ordinal> mapper_;
 };

@@ -9,6 +9,7 @@
 #include <weft/spgemm/host/pool.hpp>
 #include <weft/spgemm/host/twins.hpp>
 
+#include <bitset>
 #include <memory>
 
 namespace weft::detail::host {
@@ -113,16 +114,48 @@ class Survey {
     return double(whole_.repeated) > tuning::least_blocked_share * double(b_.num_rows);
   }
 
-  /// Whether nearly every row will find a twin.
+  /// Whether nearly every row will find a twin, so that no other form of B pays.
   bool is_regular() const {
     return shapes != nullptr && heaviest_ < tuning::regular_spread * (products / a_.num_rows) &&
            double(whole_.distinct) < tuning::regular_shape_share * double(b_.num_rows);
   }
 
+  /// Spreads B's rows into bits if it has few columns, that pays and there is room.
+  BitMatrix spread(const Workers& workers, Arena& arena, Headroom& headroom) const {
+    if (b_.num_cols > tuning::most_bit_columns) return {};
+    const auto stride = std::int64_t(std::bit_ceil(std::uint64_t(words_for(b_.num_cols))));
+    const std::int64_t size = stride * b_.num_rows;
+    constexpr std::int64_t vector = 16;
+    if (size > tuning::most_bit_words_per_entry * b_.nnz ||
+        products < tuning::least_reads_to_spread * b_.nnz + size / 2 || !sample_suits_masks() ||
+        !headroom.reserve(arena, Arena::bytes_for<std::uint32_t>(size + vector))) {
+      return {};
+    }
+    auto* words = arena.take<std::uint32_t>(size + vector);
+    std::fill_n(words + size, vector, 0U);
+    workers.run("weft::spgemm::pack", int(parts_.size()), [&, words, stride](int worker) {
+      const Pattern b = b_;
+      const std::int64_t stop = first_row(worker + 1);
+      for (std::int64_t row = first_row(worker); row < stop;) {
+        const std::int64_t end = std::min(stop, row + tuning::survey_tile_rows);
+        std::fill(words + row * stride, words + end * stride, 0U);
+        for (; row < end; ++row) {
+          for (std::int64_t l = b.row_map[row], last = b.row_map[row + 1]; l < last; ++l) {
+            words[row * stride + (b.entries[l] >> 5)] |= 1U << (b.entries[l] & 31);
+          }
+        }
+      }
+    });
+    return {words, stride};
+  }
+
+  /// B's words over its entries.
+  double packed_share() const { return double(whole_.words) / double(b_.nnz); }
+
   /// Packs B if that pays and there is room.
   PackedRows<Offset, Ordinal> pack(const Workers& workers, Arena& arena, Headroom& headroom) const {
     const std::int64_t words = whole_.words;
-    if (is_regular() || double(words) > tuning::most_packed_share * double(b_.nnz) ||
+    if (packed_share() > tuning::most_packed_share ||
         products < tuning::least_reads_to_pack * (std::int64_t(b_.nnz) + b_.num_rows) ||
         !headroom.reserve(arena, Arena::bytes_for<Offset>(std::int64_t(b_.num_rows) + 1) +
                                      Arena::bytes_for<Ordinal>(words) +
@@ -169,6 +202,26 @@ class Survey {
     bool sorted = true;
   };
 
+  /// Whether masks serve most of a few rows of C. B has few columns.
+  bool sample_suits_masks() const {
+    if (masks_suit(a_.nnz / a_.num_rows, b_.num_cols, products / a_.num_rows)) return true;
+    const std::int64_t samples = std::min<std::int64_t>(tuning::sampled_rows, a_.num_rows / 64 + 1);
+    std::int64_t suited = 0;
+    for (std::int64_t sample = 0; sample < samples; ++sample) {
+      const Offset* row = a_.row_map + part_begin(a_.num_rows, 2 * sample + 1, 2 * samples);
+      std::bitset<tuning::most_bit_columns> columns;
+      std::int64_t terms = 0;
+      for (std::int64_t entry = row[0]; entry < row[1]; ++entry) {
+        const Offset* picked = b_.row_map + a_.entries[entry];
+        for (std::int64_t l = picked[0]; l < picked[1]; ++l, ++terms) {
+          columns[std::size_t(b_.entries[l])] = true;
+        }
+      }
+      suited += masks_suit(row[1] - row[0], std::int64_t(columns.count()), terms) ? 1 : 0;
+    }
+    return 2 * suited > samples;
+  }
+
   static bool ends_fit(const Pattern& p) {
     return p.row_map[0] == 0 && p.row_map[p.num_rows] == p.nnz;
   }
@@ -197,7 +250,9 @@ class Survey {
       const std::int64_t later = std::min(row + tuning::survey_joined_rows, rows.end);
       row = a.row_map[later] - entry <= tuning::survey_joined_entries ? later : row + 1;
       std::uint64_t sum = 0;
-      for (const std::int64_t end = a.row_map[row]; entry < end; ++entry) {
+      const std::int64_t end = a.row_map[row];
+#pragma GCC unroll 4
+      for (; entry < end; ++entry) {
         const auto pick = Unsigned(a.entries[entry]);
         if (pick >= Unsigned(a.num_cols)) return false;
         sum += std::uint64_t(b_row_map[std::size_t(pick) + 1]) - std::uint64_t(b_row_map[pick]);
@@ -216,7 +271,7 @@ class Survey {
   bool read_b(int worker, std::span<Model<Ordinal>> records) {
     const Pattern b = b_;
     Shape* const found = shapes;
-    Models models(records);
+    Models models(records, tuning::shape_miss_cost);
     Part part;
     Shape last = ~Shape(0);
     const std::int64_t stop = first_row(worker + 1);

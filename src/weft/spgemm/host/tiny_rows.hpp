@@ -3,8 +3,7 @@
 // bits gives each entry's mask. No table is touched, and no branch depends on a column.
 #pragma once
 
-#include <weft/spgemm/host/avx512.hpp>
-#include <weft/spgemm/host/prefetch.hpp>
+#include <weft/spgemm/host/key_window.hpp>
 
 #include <cstring>
 
@@ -24,79 +23,78 @@ class TinyRows<Avx512> : private Avx512 {
   WEFT_AVX512 int select(const Operands<Offset, Ordinal>& in, std::int64_t begin, std::int64_t end,
                          bool scattered) {
     if (end - begin > sources) return -1;
-    if (begin < first_ || end > stop_) {
+    if (!window_.holds(begin, end)) {
       // Every column must leave room in a key, and stay below the network's padding.
       if (!in.masks_allowed || in.b.num_cols >= 1 << (32 - tuning::source_bits) ||
           count_products(in, begin, end) > tuning::most_sorted_keys) {
         return -1;
       }
-      // The longer a run of tiny rows has been, the further it is likely to go on.
-      const std::int64_t ahead = begin == run_end_ ? begin - run_begin_ : 0;
-      gather(in, begin,
-             std::min<std::int64_t>({end + ahead, begin + tuning::window_entries, in.a.nnz}),
-             scattered);
+      window_.gather(in, begin, end, scattered);
     }
-    const int products = starts_[end - first_] - starts_[begin - first_];
+    const int products = window_.products(begin, end);
     if (products > tuning::most_sorted_keys) return -1;
-    run_begin_ = begin == run_end_ ? run_begin_ : begin;
-    run_end_ = end;
+    window_.note_used(begin, end);
     return products;
   }
 
   /// Writes the selected row's columns and masks, and returns its count. Writes up to 64 bytes past
   /// the masks, and 16 columns past the columns.
-  template <class Ordinal>
-  WEFT_AVX512 int describe(std::int64_t begin, int length, int products, Ordinal* columns,
-                           std::byte* masks) const {
-    if (products <= 16) return finish<1>(begin, length, products, columns, masks);
-    if (products <= 32) return finish<2>(begin, length, products, columns, masks);
-    if (products <= 64) return finish<4>(begin, length, products, columns, masks);
-    return finish<8>(begin, length, products, columns, masks);
+  template <class Offset, class Ordinal>
+  WEFT_AVX512 int describe(const Operands<Offset, Ordinal>& in, std::int64_t row, int products,
+                           Ordinal* columns, std::byte* masks) {
+    const std::int64_t begin = in.a.row_map[row];
+    const int length = int(in.a.row_map[row + 1] - begin);
+    if (products <= 32 && (is_sorted_ahead(row) || (products > 16 && sort_ahead(in.a, row)))) {
+      return finish<2>(ahead_ + 2 * (row - ahead_row_), begin, length, columns, masks);
+    }
+    if (products <= 16) return sort_and_finish<1>(begin, length, products, columns, masks);
+    if (products <= 32) return sort_and_finish<2>(begin, length, products, columns, masks);
+    if (products <= 64) return sort_and_finish<4>(begin, length, products, columns, masks);
+    return sort_and_finish<8>(begin, length, products, columns, masks);
   }
 
  private:
   static constexpr int sources = 1 << tuning::source_bits;
+  static constexpr int rows_ahead = 4;
 
-  /// Makes the keys of entries from `begin` up to `stop`, as far as they fit, regardless of rows.
+  bool is_sorted_ahead(std::int64_t row) const {
+    return row >= ahead_row_ && row < ahead_row_ + rows_ahead;
+  }
+
+  /// A network for two vectors mostly waits for its own results. So this sorts the first 32 keys of
+  /// several rows side by side, if the window holds them.
   template <class Offset, class Ordinal>
-  WEFT_AVX512 void gather(const Operands<Offset, Ordinal>& in, std::int64_t begin,
-                          std::int64_t stop, bool scattered) {
-    const RawPattern<Offset, Ordinal> a = in.a;
-    const RawPattern<Offset, Ordinal> b = in.b;
-
-    std::int64_t used = 0;
-    std::int64_t entry = begin;
-    for (; entry < stop; ++entry) {
-      if (scattered) prefetch_picked(a, entry, b.row_map, b.entries);
-      const Offset* row = b.row_map + a.entries[entry];
-      const Ordinal* from = b.entries + row[0];
-      const std::int64_t count = row[1] - row[0];
-      if (used + count > tuning::window_keys) break;
-      const __m512i source = _mm512_and_si512(all(entry), all(sources - 1));
-      std::int64_t i = 0;
-      do {
-        prefetch_onward(from + i);
-        const __m512i columns = load(from + i, first(count - i));
-        store(keys_ + used + i,
-              _mm512_or_si512(_mm512_slli_epi32(columns, tuning::source_bits), source));
-        i += 16;
-      } while (i < count);
-      used += count;
-      starts_[entry - begin + 1] = std::uint16_t(used);
+  WEFT_AVX512 bool sort_ahead(const RawPattern<Offset, Ordinal>& a, std::int64_t row) {
+    const Offset* bounds = a.row_map + row;
+    if (row + rows_ahead > a.num_rows || !window_.holds(bounds[0], bounds[rows_ahead]))
+      return false;
+    __m512i keys[2 * rows_ahead];
+#pragma GCC unroll 4
+    for (std::int64_t i = 0; i < rows_ahead; ++i) {
+      load_padded<2>(window_.keys(bounds[i]), window_.products(bounds[i], bounds[i + 1]),
+                     keys + 2 * i);
     }
-    first_ = begin;
-    stop_ = entry;
+    sort_runs<2 * rows_ahead, 32>(keys);
+#pragma GCC unroll 8
+    for (int v = 0; v < 2 * rows_ahead; ++v) ahead_[v] = keys[v];
+    ahead_row_ = row;
+    return true;
   }
 
   template <int Vectors, class Ordinal>
-  WEFT_AVX512 int finish(std::int64_t begin, int length, int products, Ordinal* columns,
-                         std::byte* masks) const {
-    constexpr int halves = (Vectors + 3) / 4;  // Of 64 keys each.
+  WEFT_AVX512 int sort_and_finish(std::int64_t begin, int length, int products, Ordinal* columns,
+                                  std::byte* masks) const {
     __m512i keys[Vectors];
-    load_sorted<Vectors>(keys_ + starts_[begin - first_], products, keys);
+    load_sorted<Vectors>(window_.keys(begin), products, keys);
+    return finish<Vectors>(keys, begin, length, columns, masks);
+  }
 
-    std::uint64_t ends[halves] = {};  // The last key of each column.
-    __m512i tags[halves] = {};        // A byte for each key: its entry's place in the row.
+  template <int Vectors, class Ordinal>
+  WEFT_AVX512 static int finish(const __m512i* keys, std::int64_t begin, int length,
+                                Ordinal* columns, std::byte* masks) {
+    constexpr int halves = (Vectors + 3) / 4;  // Of 64 keys each.
+    std::uint64_t ends[halves] = {};           // The last key of each column.
+    __m512i tags[halves] = {};                 // A byte for each key: its entry's place in the row.
     int count = 0;
 #pragma GCC unroll 8
     for (int v = 0; v < Vectors; ++v) {
@@ -137,12 +135,9 @@ class TinyRows<Avx512> : private Avx512 {
     return count;
   }
 
-  std::int64_t first_ = 0;  // The entries of A whose keys are at hand.
-  std::int64_t stop_ = 0;
-  std::int64_t run_begin_ = 0;  // The entries of the latest run of tiny rows.
-  std::int64_t run_end_ = 0;
-  std::uint16_t starts_[tuning::window_entries + 1] = {};
-  std::uint32_t keys_[tuning::window_keys + 16];
+  KeyWindow<tuning::source_bits, tuning::window_entries, tuning::window_keys> window_;
+  std::int64_t ahead_row_ = -rows_ahead;
+  __m512i ahead_[2 * rows_ahead];
 };
 
 #endif

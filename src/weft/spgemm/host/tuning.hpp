@@ -43,6 +43,28 @@ constexpr std::int64_t fill_tile_entries = 4096;
 constexpr int most_sorted_keys = 128;
 /// Bits of a key that name the entry of A. The other 27 hold the column.
 constexpr int source_bits = 5;
+/// A short row's products, entries of A and table cells: together they fit the first cache.
+constexpr int short_row_products = 4096;
+constexpr int short_row_picks = 512;
+constexpr int short_row_cells = 1024;
+/// Up to here, sorting all of a short row's products is faster than sifting them first.
+constexpr int most_unsifted_products = 64;
+/// Its entries leave the sorting network room for a few repeats.
+constexpr int most_short_entries = 112;
+/// A short row has at least this many products to an entry, or sifting removes too few.
+constexpr int least_short_compression = 3;
+/// With over half the most entries it needs this many, to repay the larger network.
+constexpr int least_longer_compression = 16;
+/// If packing leaves less than this share of B's entries, marking its words beats sifting.
+constexpr double least_sifted_share = 0.6;
+/// Two vectors hold a row of B with this many columns as bits.
+constexpr int most_bit_columns = 1024;
+/// B is spread into bits if they take at most four times its own memory...
+constexpr std::int64_t most_bit_words_per_entry = 12;
+/// ...and each entry is read often enough to repay that.
+constexpr std::int64_t least_reads_to_spread = 2;
+/// Rows of C that are found beforehand, to see whether masks would serve them.
+constexpr std::int64_t sampled_rows = 7;
 /// Comparing all pairs is quadratic; past this a table is faster.
 constexpr int most_compared_products = 64;
 /// Terms gathered at a time: three such arrays take a quarter of the first cache.
@@ -69,12 +91,16 @@ constexpr std::int64_t least_reads_to_pack = 6;
 
 /// Shapes or rows remembered by a worker. A 3D stencil with its boundaries has a few hundred.
 constexpr std::int64_t remembered_rows = 2048;
+/// With so few columns a row is found from B's bits about as fast as its twin is.
+constexpr std::int64_t most_unshaped_columns = 64;
 /// Places tried for a row. One shape evicted spoils every twin that picks it.
 constexpr std::uint32_t search_probes = 4;
 /// A hit on a long row saves what several misses cost. On a short row it saves what one costs, and
 /// only its own cost if it took a hash to find.
 constexpr std::int64_t least_long_row = 8;
 constexpr int long_hit_credit = 4;
+/// A twin needs a hit on every row that it picks, so a miss on a shape counts this many times.
+constexpr int shape_miss_cost = 16;
 /// A search gives up after this many misses that no hit has paid for...
 constexpr int search_patience = 64;
 /// ...for this many rows, so that it costs an irregular matrix a few percent.
@@ -97,9 +123,8 @@ constexpr std::int64_t least_kept_compression = 4;
 constexpr std::int64_t most_kept_slots = 512;
 /// ...or in rows that others may share, while the slots fit the second cache.
 constexpr std::int64_t most_shared_slots = 1 << 16;
-/// Masks serve while an entry of A has at most this many bytes of them for each of its products,
-/// plus a few that stand for the mispredicted loop over slots.
-constexpr double mask_bytes_per_product = 1.0;
+/// Masks serve while an entry of A has at most one byte of them for each of its products, plus
+/// these few, which stand for the mispredicted loop over slots.
 constexpr std::int64_t mask_bytes_per_entry = 8;
 /// The mask kernel keeps a cursor on the stack for each entry of A's row.
 constexpr std::int64_t most_masked_entries = 2048;

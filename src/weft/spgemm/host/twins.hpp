@@ -34,13 +34,14 @@ inline std::int64_t rows_to_remember(std::int64_t rows) {
 template <class Ordinal>
 class Models {
  public:
-  explicit Models(std::span<Model<Ordinal>> records) : records_(records), last_(records.data()) {
+  explicit Models(std::span<Model<Ordinal>> records, int miss_cost = 1)
+      : records_(records), last_(records.data()), miss_cost_(miss_cost) {
     std::fill(records.begin(), records.end(), Model<Ordinal>{.successor = last_});
   }
 
   bool worth_trying() {
     if (credit_ > 0) return true;
-    if (--credit_ < -tuning::search_pause) credit_ = tuning::search_patience;
+    if (--credit_ < -tuning::search_pause) credit_ = patience();
     return false;
   }
 
@@ -49,12 +50,17 @@ class Models {
   template <class Matches, class Item>
   Model<Ordinal>& find(Ordinal row, const Ordinal* entries, std::int64_t length, Ordinal origin,
                        const Matches& matches, const Item& item) {
-    const bool is_long = length >= tuning::least_long_row;
+    // Finding the rows of a block pays even where nothing else matches.
+    const auto credit_for = [&](const Model<Ordinal>& model, int short_credit) {
+      return (length >= tuning::least_long_row ? tuning::long_hit_credit : short_credit) +
+             (&model == last_ && origin == last_origin_ ? miss_cost_ : 0);
+    };
     const auto accept = [&](Model<Ordinal>& model) {
       return model.length == length && matches(model);
     };
     if (accept(*last_->successor)) {
-      earn(is_long ? tuning::long_hit_credit : 1);
+      earn(credit_for(*last_->successor, 1));
+      last_origin_ = origin;
       return *(last_ = last_->successor);
     }
 
@@ -69,17 +75,21 @@ class Models {
       known = model->hash == hash && accept(*model);
     }
     if (!known) *model = {entries, length, model, hash, row, origin, 0};
-    earn(!known ? -1 : is_long ? tuning::long_hit_credit : 0);
+    earn(known ? credit_for(*model, 0) : -miss_cost_);
+    last_origin_ = origin;
     last_->successor = model;
     return *(last_ = model);
   }
 
  private:
-  void earn(int credit) { credit_ = std::min(credit_ + credit, 16 * tuning::search_patience); }
+  int patience() const { return miss_cost_ * tuning::search_patience; }
+  void earn(int credit) { credit_ = std::min(credit_ + credit, 16 * patience()); }
 
   std::span<Model<Ordinal>> records_;
   Model<Ordinal>* last_;
-  int credit_ = 4 * tuning::search_patience;
+  Ordinal last_origin_ = -1;
+  int miss_cost_;
+  int credit_ = 4 * patience();
 };
 
 /// The shape of a valid row of B.
