@@ -21,13 +21,13 @@ struct Bundled {
       : a(m),
         workers(threads),
         ledger(detail::memory_source<Kokkos::HostSpace>(), budget),
-        lists(Bundler<int, int>::run(workers, a.raw.pattern, transposed, arena)) {}
+        bundles(Bundler<int, int>::run(workers, a.raw.pattern, transposed, arena)) {}
 
   Stored<double, int, int> a;
   PlainThreads workers;
   detail::MemoryLedger ledger;
   detail::Arena arena{ledger, "weft::test"};
-  std::span<const BundleList> lists;
+  Bundles bundles;
 };
 
 std::vector<double> fractions(Index length) {
@@ -57,7 +57,8 @@ std::vector<HostMatrix> every_kind_of_bundle() {
               random.blocks(150, 1, 8, 12), random.shuffled(random.banded(3000, 2500, 9, 70), 30),
               random.uniform(4000, 200'000, 0, 12), random.uniform(40'000, 900, 0, 1),
               random.uniform(90, 9000, 250, 600), full_column, shifted_rows(700, repeating, 0, 90),
-              shifted_rows(700, repeating, 2, 1500),
+              shifted_rows(700, repeating, 1, 800), shifted_rows(700, repeating, 2, 1500),
+              shifted_rows(903, random.row(6, 0, 80'000), 1, 81'000),
               shifted_rows(901, random.row(31, 2700, 90'000), -3, 93'000),
               shifted_rows(901, random.row(32, 0, 90'000), 1, 91'000),
               shifted_rows(7, random.row(40, 0, 90'000), 0, 90'000)});
@@ -74,20 +75,21 @@ TEST(HostBundles, BitsDependOnNeitherThreadsNorKernel) {
       const Index rows = transposed ? m.num_cols : m.num_rows;
       for (const auto& [threads, beta] : {std::pair(1, 0.0), {2, 1.0}, {3, 0.0}, {7, -0.3}}) {
         const Bundled own(m, transposed, threads);
-        ASSERT_FALSE(own.lists.empty());
+        ASSERT_FALSE(own.bundles.lists.empty());
         const auto& [pattern, values] = own.a.raw;
         std::vector<double> y = beta == 0 ? std::vector<double>(rows, NAN) : fractions(rows);
         std::vector<double> expected = y;
         const PlainThreads one(1);
-        ASSERT_TRUE(transposed
-                        ? Direct::multiply_transposed(
-                              one, pattern, {0.7, beta, values, false, x.data(), expected.data()})
-                        : Direct::multiply(one, {pattern, values, nullptr, {}, false},
-                                           {0.7,
-                                            beta,
-                                            {x.data(), m.num_cols, 1, 1, 1},
-                                            {expected.data(), rows, 1, 1, 1}}));
-        BundleKernels<double>::multiply(own.workers, own.lists, transposed,
+        ASSERT_TRUE(
+            transposed
+                ? Direct::multiply_transposed(one, pattern, Trust::no,
+                                              {0.7, beta, values, false, x.data(), expected.data()})
+                : Direct::multiply(one, {pattern, values, nullptr, {}, false}, Trust::no,
+                                   {0.7,
+                                    beta,
+                                    {x.data(), m.num_cols, 1, 1, 1},
+                                    {expected.data(), rows, 1, 1, 1}}));
+        BundleKernels<double>::multiply(own.workers, own.bundles,
                                         {0.7, beta, values, false, x.data(), y.data()});
         EXPECT_TRUE(y == expected)
             << "matrix " << number << ", transposed " << transposed << ", threads " << threads;
@@ -107,8 +109,8 @@ TEST(HostBundles, StencilsAndBlocksTakeAboutAByteAnEntry) {
 TEST(HostBundles, ATransposeIsSharedByItsEntriesAndColumns) {
   const HostMatrix m = Generator(3).power_law(20'000, 20'000, 300);
   const Bundled own(m, true, 4);
-  ASSERT_EQ(own.lists.size(), 4U);
-  for (const BundleList& list : own.lists) {
+  ASSERT_EQ(own.bundles.lists.size(), 4U);
+  for (const BundleList& list : own.bundles.lists) {
     const Index entries = std::ranges::count_if(
         m.entries, [&](Index column) { return list.begin <= column && column < list.end; });
     EXPECT_LT(entries + list.end - list.begin, (m.nnz() + m.num_cols) / 3);
@@ -119,7 +121,7 @@ TEST(HostBundles, WithoutMemoryThereAreNoneAndNothingIsHeld) {
   const HostMatrix m = Generator(4).uniform(3000, 3000, 0, 20);
   for (const std::size_t budget : {0, 1000}) {
     const Bundled own(m, true, 3, budget);
-    EXPECT_TRUE(own.lists.empty());
+    EXPECT_TRUE(own.bundles.lists.empty());
     EXPECT_EQ(own.ledger.held(), 0U);
   }
 }

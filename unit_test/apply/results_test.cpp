@@ -31,6 +31,17 @@ TEST_P(Applying, SpmvMatchesTheOracle) {
   EXPECT_EQ(applier->backend(), subject().backend);
 }
 
+TEST_P(Applying, SpmvFollowsStencilsAndFoundBlocks) {
+  use({.check_pattern = false});
+  for (const HostMatrix& a : {random.banded(61, 61, 3), random.blocks(20, 2, 5, 14)}) {
+    const DeviceMatrix stored = upload(a);
+    for (const Read read : every_read) {
+      for (const Value beta : {0, 2})
+        EXPECT_TRUE(multiplies({stored, read, {}}, a, {.beta = beta}));
+    }
+  }
+}
+
 TEST_P(Applying, SpmmMatchesTheOracleInEveryLayout) {
   int turn = 0;
   for (const HostMatrix& a : matrices()) {
@@ -59,7 +70,8 @@ TEST_P(Applying, SpmmMatchesTheOracleInEveryLayout) {
 
 TEST_P(Applying, BlocksOfAnyShapeMatchTheOracle) {
   int turn = 0;
-  for (const auto& block : {std::pair(3, 3), std::pair(2, 5), std::pair(1, 1), std::pair(7, 1)}) {
+  for (const auto& block : {std::pair(3, 3), std::pair(2, 5), std::pair(1, 1), std::pair(7, 1),
+                            std::pair(4, 8), std::pair(5, 9)}) {
     HostMatrix blocks = random.shuffled(random.with_repeats(random.power_law(60, 700, 20), 10));
     blocks.append(random.row(700, 0, 700));
     blocks.values =
@@ -78,6 +90,21 @@ TEST_P(Applying, BlocksOfAnyShapeMatchTheOracle) {
       EXPECT_TRUE(multiplies(
           {stored, read, block}, elements,
           {turn % 3 == 0 ? Product::dense_on_left : Product::spmm, 2 + turn, layout, layout}));
+    }
+  }
+}
+
+TEST_P(Applying, RowMajorColumnsGoInPanelsOfEveryWidth) {
+  if (subject().backend != Backend::native) GTEST_SKIP() << "The panels are Weft's own";
+  constexpr Index columns = 128 + 32 + 16 + 4 + 1;
+  HostMatrix a = random.uniform(30, 50, 0, 45);
+  for (const auto& block : {std::pair(1, 1), std::pair(4, 2)}) {
+    a.values = random_dense(random, a.nnz(), Index(block.first) * block.second, true).values;
+    const DeviceMatrix stored = upload(a);
+    for (const Read read : {Read::conjugated, Read::transposed}) {
+      EXPECT_TRUE(multiplies({stored, read, block}, unblocked(a, block.first, block.second),
+                             {Product::spmm, columns, Layout::padded_right, Layout::right, 2,
+                              read == Read::transposed ? 0 : 3}));
     }
   }
 }

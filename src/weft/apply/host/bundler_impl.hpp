@@ -5,6 +5,7 @@
 #include <weft/apply/host/shares.hpp>
 
 #include <array>
+#include <bit>
 #include <limits>
 #include <utility>
 #include <vector>
@@ -41,11 +42,11 @@ class BundleWriter {
  private:
   static constexpr int narrow_span = 1 << 16;
   static constexpr int longest_step = 255;
-  static_assert(tuning::window <= narrow_span && tuning::most_bundle < narrow_span);
+  static_assert(tuning::window < narrow_span && tuning::most_bundle < narrow_span);
 
   /// A short row, or a single entry, that waits for a bundle. It counts from `origin_`.
   struct Waiting {
-    int row, value, length;
+    std::uint16_t row, value, length;
   };
 
   struct Extent {
@@ -96,7 +97,7 @@ class BundleWriter {
     set_columns(run, extent);
     run.reach += std::max(run.shift * (run.rows - 1), 0);
     const std::span columns(entries_ + run.value, std::size_t(run.length));
-    run.repeats = std::ranges::adjacent_find(columns, std::greater_equal()) != columns.end();
+    run.ascending = std::ranges::adjacent_find(columns, std::greater_equal()) == columns.end();
     put_columns(run, run.value);
     put(run);
   }
@@ -106,17 +107,16 @@ class BundleWriter {
       const Waiting last = waiting_[count_ - 1];
       const std::int64_t rows = row - origin_.row;
       const std::int64_t values = value - origin_.value;
-      if (transposed_ ? count_ == tuning::most_bundle || rows - last.row > longest_step ||
-                            values - last.value > longest_step
-                      : rows + values >= tuning::window) {
-        flush();
-      }
+      const bool ends_singles = count_ == tuning::most_bundle || rows - last.row > longest_step ||
+                                values - last.value > longest_step;
+      if (rows + values >= tuning::window || (transposed_ && ends_singles)) flush();
     }
     if (count_ == 0) {
       origin_.row = row;
       origin_.value = value;
     }
-    waiting_[count_++] = {row - origin_.row, int(value - origin_.value), length};
+    waiting_[count_++] = {std::uint16_t(row - origin_.row), std::uint16_t(value - origin_.value),
+                          std::uint16_t(length)};
   }
 
   void flush() {
@@ -147,7 +147,8 @@ class BundleWriter {
     Waiting last{};
     for (const Waiting& one : rows) {
       if (kind == Bundle::Kind::single) {
-        put(BundleWord((one.row - last.row) << 8 | (one.value - last.value)));
+        put(std::bit_cast<BundleWord>(
+            std::array{std::uint8_t(one.value - last.value), std::uint8_t(one.row - last.row)}));
         last = one;
       } else {
         put(BundleWord(one.row));
@@ -195,7 +196,7 @@ class BundleWriter {
   Bundle run_{};
   Bundle origin_{};
   std::size_t count_ = 0;
-  std::array<Waiting, std::max(tuning::window, tuning::most_bundle)> waiting_, sorted_;
+  std::array<Waiting, tuning::window> waiting_, sorted_;
 };
 
 /// Consecutive rows, and the columns that they have.
@@ -272,9 +273,9 @@ void add_columns(const RawPattern<Offset, Ordinal>& a, const RowBlock& block,
 }
 
 template <class Offset, class Ordinal>
-std::span<const BundleList> Bundler<Offset, Ordinal>::run(const host::Workers& workers,
-                                                          const RawPattern<Offset, Ordinal>& a,
-                                                          bool transposed, Arena& arena) {
+Bundles Bundler<Offset, Ordinal>::run(const host::Workers& workers,
+                                      const RawPattern<Offset, Ordinal>& a, bool transposed,
+                                      Arena& arena) {
   constexpr std::int64_t most = std::numeric_limits<std::int32_t>::max();
   const auto is_too_long = [](Offset begin, Offset end) { return end - begin > most / 2; };
   const Offset* const last = a.row_map + a.num_rows + 1;
@@ -282,7 +283,9 @@ std::span<const BundleList> Bundler<Offset, Ordinal>::run(const host::Workers& w
       (a.nnz > most / 2 && std::adjacent_find(a.row_map, last, is_too_long) != last)) {
     return {};
   }
-  const int shares = workers_for(workers.concurrency(), a, 1);
+  const int count = workers_for(workers.concurrency(), a, 1);
+  // Each cut through a transpose shortens its rows.
+  const int shares = transposed ? count : pieces_for(count);
   if (!arena.try_reserve(Arena::bytes_for<BundleList>(shares))) return {};
   const std::span lists(arena.take<BundleList>(shares), std::size_t(shares));
   for (int w = 0; w < shares; ++w) {
@@ -293,16 +296,16 @@ std::span<const BundleList> Bundler<Offset, Ordinal>::run(const host::Workers& w
     share_columns(a, lists);
     blocks = survey_blocks(workers, a, shares);
   }
-  const auto write = [&](int worker) {
-    BundleList list = lists[worker];  // Neighbours would share its cache line.
+  const auto write = [&](std::int64_t share) {
+    BundleList list = lists[share];  // Neighbours would share its cache line.
     BundleWriter<Ordinal> writer(a.entries, transposed, list);
     for (const RowBlock& block : blocks) add_columns(a, block, list, writer);
     for (std::int64_t row = list.begin; !transposed && row < list.end; ++row)
       writer.add(row, a.row_map[row], int(a.row_map[row + 1] - a.row_map[row]));
     writer.finish();
-    lists[worker] = list;
+    lists[share] = list;
   };
-  workers.run("weft::apply::count_bundles", shares, write);
+  share_pieces(workers, "weft::apply::count_bundles", count, shares, write);
 
   std::size_t bytes = 0;
   for (const BundleList& list : lists) {
@@ -317,8 +320,8 @@ std::span<const BundleList> Bundler<Offset, Ordinal>::run(const host::Workers& w
     list.bundles = arena.take<Bundle>(list.bundle_count);
     list.words = arena.take<BundleWord>(list.word_count);
   }
-  workers.run("weft::apply::write_bundles", shares, write);
-  return lists;
+  share_pieces(workers, "weft::apply::write_bundles", count, shares, write);
+  return {lists, count, transposed};
 }
 
 }  // namespace weft::detail::applying::cpu

@@ -36,26 +36,30 @@ class Native final : public Kernels<Space, Scalar, Offset, Ordinal> {
     const bool conjugated = a.orientation.conjugate == Conjugate::yes;
     const VectorUpdate<Scalar> vectors{update.alpha, update.beta,   values,
                                        conjugated,   update.x.data, update.y.data};
-    if (has_vectors(a, update) && !bundles(workers, a).empty()) {
-      BundleKernels<Scalar>::multiply(workers, *bundles_, transposed, vectors);
+    if (has_vectors(a, update) && has_bundles(workers, a)) {
+      BundleKernels<Scalar>::multiply(workers, *bundles_, vectors);
     } else if (!transposed) {
-      valid_ = Direct::multiply(workers, {pattern, values, nullptr, block, conjugated}, update);
+      valid_ =
+          Direct::multiply(workers, {pattern, values, nullptr, block, conjugated}, trust(), update);
     } else if (has_vectors(a, update)) {
-      valid_ = Direct::multiply_transposed(workers, pattern, vectors);
+      valid_ = Direct::multiply_transposed(workers, pattern, trust(), vectors);
     } else {
       const auto& [rows, sources] = copy(exec, a);
-      valid_ = Direct::multiply(
-          workers, {rows, values, sources, {block.width, block.height}, conjugated}, update);
+      valid_ = Direct::multiply(workers,
+                                {rows, values, sources, {block.width, block.height}, conjugated},
+                                Trust::yes, update);
     }
   }
 
   void sample(const Space& exec, const Operand& c, const SampledUpdate<Scalar>& update) override {
-    valid_ = Direct::sample(SpaceWorkers(exec), c.matrix.pattern, update);
+    valid_ = Direct::sample(SpaceWorkers(exec), c.matrix.pattern, trust(), update);
   }
 
   bool found_fault(const Space& /*exec*/) const override { return !valid_; }
 
  private:
+  Trust trust() const { return fixed_ ? Trust::yes : Trust::no; }
+
   static bool has_vectors(const Operand& a, const DenseUpdate<Scalar>& update) {
     return a.matrix.block == BlockShape() && update.y.num_cols == 1 && update.x.row_stride == 1 &&
            update.y.row_stride == 1;
@@ -68,14 +72,14 @@ class Native final : public Kernels<Space, Scalar, Offset, Ordinal> {
            (fixed_ && !bundle_memory_.ledger().has_budget());
   }
 
-  /// None if they are not wanted or not to be had.
-  std::span<const BundleList> bundles(const host::Workers& workers, const Operand& a) {
-    if (!wants_bundles(a)) return {};
+  /// Makes them at the first call, if they are wanted and to be had.
+  bool has_bundles(const host::Workers& workers, const Operand& a) {
+    if (!wants_bundles(a)) return false;
     if (!bundles_) {
       bundles_ = Bundler<Offset, Ordinal>::run(workers, a.matrix.pattern, a.orientation.transposed,
                                                bundle_memory_);
     }
-    return *bundles_;
+    return !bundles_->lists.empty();
   }
 
   const TransposedCopy<Offset, Ordinal>& copy(const Space& exec, const Operand& a) {
@@ -89,7 +93,7 @@ class Native final : public Kernels<Space, Scalar, Offset, Ordinal> {
 
   Arena bundle_memory_;
   Arena copy_memory_;
-  std::optional<std::span<const BundleList>> bundles_;
+  std::optional<Bundles> bundles_;
   std::optional<TransposedCopy<Offset, Ordinal>> copy_;
   int threads_;
   bool fixed_;

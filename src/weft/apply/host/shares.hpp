@@ -9,12 +9,49 @@
 
 namespace weft::detail::applying::cpu {
 
+struct RowRange {
+  std::int64_t begin, end;
+};
+
+/// Calls visit(row, its first entry, its length).
+template <class Offset, class Ordinal, class Visit>
+inline void each_row(const RawPattern<Offset, Ordinal>& a, RowRange rows, const Visit& visit) {
+  std::int64_t begin = a.row_map[rows.begin];
+  for (std::int64_t row = rows.begin; row < rows.end; ++row) {
+    const std::int64_t end = a.row_map[row + 1];
+    visit(row, begin, end - begin);
+    begin = end;
+  }
+}
+
 /// The workers that pay, if each row and entry takes `products` multiplications.
 template <class Offset, class Ordinal>
 int workers_for(int threads, const RawPattern<Offset, Ordinal>& a, double products) {
   const double wanted =
       (double(a.nnz) + double(a.num_rows)) * products / tuning::least_worker_products;
-  return int(std::clamp(wanted, 1.0, double(threads)));
+  return int(std::clamp(wanted, 1.0, double(std::min(threads, tuning::most_workers))));
+}
+
+inline int pieces_for(int workers) {
+  return workers == 1 ? 1 : workers * tuning::pieces_per_worker;
+}
+
+/// Calls visit(piece) for each; `pieces` is a multiple of `count`.
+/// A worker takes a run of them, and then helps with the others' runs.
+template <class Visit>
+void share_pieces(const host::Workers& workers, const char* label, int count, std::int64_t pieces,
+                  const Visit& visit) {
+  using Range = host::TaskQueue::Range;
+  alignas(Range) std::byte storage[tuning::most_workers * sizeof(Range)];
+  const host::TaskQueue queue({reinterpret_cast<Range*>(storage), std::size_t(count)}, pieces);
+  const std::int64_t each = pieces / count;
+  workers.run(label, count, [&](int worker) {
+    queue.drain(worker, [&](std::size_t task) {
+      // The queue numbers every worker's first task before all the others.
+      const std::int64_t later = std::int64_t(task) - count;
+      visit(later < 0 ? std::int64_t(task) * each : later + later / (each - 1) + 1);
+    });
+  });
 }
 
 /// Where a share begins, if each row and each entry weighs one. Whatever the offsets hold, the

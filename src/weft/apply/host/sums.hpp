@@ -3,20 +3,19 @@
 #pragma once
 
 #include <weft/apply/dense.hpp>
+#include <weft/apply/host/pack.hpp>
 #include <weft/apply/host/tuning.hpp>
-#include <weft/core/host_primitives.hpp>
-#include <weft/spgemm/host/isa.hpp>
 
 #include <array>
 
 namespace weft::detail::applying::cpu {
 
 /// Calls body(Ops()) in code for the best instructions. They pay only for real numbers.
-template <class Scalar, class Body>
+template <class Scalar, host::Isa widest = host::Isa::avx2, class Body>
 void with_best_ops(const Body& body) {
   const auto call = [&]<class Ops>(Ops) { Ops::call([&] { body(Ops()); }); };
   if constexpr (std::is_arithmetic_v<Scalar>) {
-    host::with_ops<host::Isa::avx2>(host::best_isa(), call);
+    host::with_ops<widest>(host::best_isa(), call);
   } else {
     call(host::Portable());
   }
@@ -40,23 +39,6 @@ inline void each_of_few(std::int64_t begin, std::int64_t end, const Visit& visit
   }
 }
 
-/// `count` sums of `length` terms. step(i, sums) adds term i to each. The terms go in turn to
-/// `chains` partial sums, which do not wait for one another; round(i) starts each round.
-template <class Scalar, int count, int chains, class Step, class Round>
-inline std::array<Scalar, count> chained_sums(std::int64_t length, const Step& step,
-                                              const Round& round) {
-  std::array<Scalar, count> parts[chains] = {};
-  std::int64_t i = 0;
-  for (; i + chains <= length; i += chains) {
-    round(i);
-    each_of<chains>([&](int chain) { step(i + chain, parts[chain]); });
-  }
-  each_of<chains - 1>(
-      [&](int chain) { each_of<count>([&](int s) { parts[0][s] += parts[chain + 1][s]; }); });
-  each_of_few<chains - 1>(i, length, [&](std::int64_t last) { step(last, parts[0]); });
-  return parts[0];
-}
-
 /// Calls visit(i) for each i below `length` in turn, and fetch(i) before every fourth.
 template <class Visit, class Fetch>
 inline void in_fours(std::int64_t length, const Visit& visit, const Fetch& fetch) {
@@ -68,15 +50,29 @@ inline void in_fours(std::int64_t length, const Visit& visit, const Fetch& fetch
   each_of_few<3>(i, length, visit);
 }
 
-/// chained_sums with the chains for a row of this length.
-template <class Scalar, int count, int chains = 4, class Step, class Fetch>
-inline std::array<Scalar, count> row_sums(std::int64_t length, const Step& step,
-                                          const Fetch& fetch) {
-  if (length >= tuning::long_row) return chained_sums<Scalar, count, chains>(length, step, fetch);
-  std::array<Scalar, count> sums{};
+/// Adds `length` terms to each of some sums, as step(i, sums) does for term i. The terms go in turn
+/// to `chains` partial sums, which do not wait for one another; fetch(i) starts each round.
+template <int chains, class Sum, std::size_t count, class Step, class Fetch>
+inline void add_chained(std::array<Sum, count>& sums, std::int64_t length, const Step& step,
+                        const Fetch& fetch) {
+  std::array<Sum, count> parts[chains] = {};
+  std::int64_t i = 0;
+  for (; i + chains <= length; i += chains) {
+    fetch(i);
+    each_of<chains>([&](int chain) { step(i + chain, chain == 0 ? sums : parts[chain]); });
+  }
+  each_of<chains - 1>(
+      [&](int chain) { each_of<count>([&](int s) { sums[s] += parts[chain + 1][s]; }); });
+  each_of_few<chains - 1>(i, length, [&](std::int64_t last) { step(last, sums); });
+}
+
+/// The same, but in one chain if the row is short.
+template <int chains, class Sums, class Step, class Fetch>
+inline void add_row(Sums& sums, std::int64_t length, const Step& step, const Fetch& fetch) {
+  if (chains > 1 && length >= tuning::long_row)
+    return add_chained<chains>(sums, length, step, fetch);
   in_fours(
       length, [&](std::int64_t i) { step(i, sums); }, fetch);
-  return sums;
 }
 
 template <class Ops, class Scalar>
@@ -85,7 +81,34 @@ inline Scalar dot(std::int64_t length, const Scalar* u, std::int64_t u_step, con
   const auto step = [&](std::int64_t i, auto& sums) {
     host::multiply_add<Ops::fuses>(sums[0], u[i * u_step], v[i * v_step]);
   };
-  return chained_sums<Scalar, 1, 8>(length, step, [](std::int64_t) {})[0];
+  std::array<Scalar, 1> sum{};
+  add_chained<8>(sum, length, step, [](std::int64_t) {});
+  return sum[0];
+}
+
+/// update() for packs that are `step` elements apart.
+template <class Ops, class Scalar, int lanes, std::size_t count>
+inline void update_packs(Scalar* y, std::int64_t step, const Scalar& alpha,
+                         const std::array<Pack<Scalar, lanes>, count>& sums, const Scalar& beta) {
+  const bool overwrites = beta == Scalar();
+  Pack<Scalar, lanes> alphas, betas, result, old;
+  fill<Ops>(alphas, alpha);
+  fill<Ops>(betas, beta);
+  each_of<count>([&](int p) {
+    result.raw = alphas.raw * sums[p].raw;
+    if (!overwrites) {
+      old.load(y + p * step);
+      result.raw += betas.raw * old.raw;
+    }
+    result.store(y + p * step);
+  });
+}
+
+/// Columns are fetched for the next tile, which is checked before it is multiplied.
+template <class Ordinal>
+__attribute__((always_inline)) inline void fetch_ahead(const void* values, const Ordinal* columns) {
+  host::prefetch(values, tuning::ahead_bytes);
+  host::prefetch(columns, tuning::tile_elements * sizeof(Ordinal));
 }
 
 /// y = β·y from `begin` up to `end`.
