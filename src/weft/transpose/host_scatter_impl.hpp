@@ -5,6 +5,7 @@
 #pragma once
 
 #include <weft/core/host_isa.hpp>
+#include <weft/core/host_primitives.hpp>
 #include <weft/transpose/host_scatter.hpp>
 #include <weft/transpose/tuning.hpp>
 
@@ -208,13 +209,6 @@ class CountingSort {
     return groups.count() > tuning::most_streams;
   }
 
-  /// The address may lie beyond the array. Always inlined, because GCC drops a call that holds
-  /// nothing else as having no effect.
-  __attribute__((always_inline)) static void prefetch(const void* array, std::size_t bytes) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not be moved out of its array.
-    __builtin_prefetch(reinterpret_cast<const void*>(std::uintptr_t(array) + bytes));
-  }
-
   template <std::size_t size, bool positions>
   void scatter(Run& run) const {
     const std::int64_t middle = is_scattered(run) ? run.end - tuning::prefetch_distance : run.begin;
@@ -230,8 +224,8 @@ class CountingSort {
     auto* cargo = static_cast<std::byte*>(target_.cargo);
     const auto* values = static_cast<const std::byte*>(target_.values);
     const auto fetch_place = [&](std::size_t place) __attribute__((always_inline)) {
-      prefetch(rows, place * sizeof(Ordinal));
-      prefetch(cargo, place * size);
+      host::prefetch(rows, place * sizeof(Ordinal));
+      host::prefetch(cargo, place * size);
     };
     auto row = std::upper_bound(a.row_map, a.row_map + a.num_rows, k) - a.row_map - 1;
     Ordinal previous = k > a.row_map[row] ? a.entries[k - 1] : -1;
@@ -245,8 +239,8 @@ class CountingSort {
           fetch_place(run.counters[a.entries[k + tuning::prefetch_distance] - run.low]);
         } else {
           fetch_place(place + tuning::onward_entries);
-          prefetch(a.entries, (k + input_entries) * sizeof(Ordinal));
-          if constexpr (!positions) prefetch(values, (k + input_entries) * size);
+          host::prefetch(a.entries, (k + input_entries) * sizeof(Ordinal));
+          if constexpr (!positions) host::prefetch(values, (k + input_entries) * size);
         }
         rows[place] = Ordinal(row);
         if constexpr (positions) {

@@ -22,6 +22,10 @@ inline constexpr int prefetch_distance = 24;
 inline constexpr int sample_entries = 1024;
 inline constexpr int group_columns = 64;
 inline constexpr unsigned most_streams = 64;
+/// A refill is dealt out in stretches of this many entries, and fetches a value this many ahead.
+/// Few of a mesh's entries miss the cache, so it takes that many to keep the memory busy.
+inline constexpr std::int64_t refill_entries = 1024;
+inline constexpr int refill_distance = 256;
 
 // On a GPU.
 

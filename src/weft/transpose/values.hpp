@@ -5,6 +5,7 @@
 #include <weft/core/lanes.hpp>
 #include <weft/core/operation.hpp>
 #include <weft/core/sorted_values.hpp>
+#include <weft/transpose/host_values.hpp>
 #include <weft/transpose/transposer.hpp>
 #include <weft/transpose/tuning.hpp>
 
@@ -50,6 +51,13 @@ void fill_values(const Space& exec, const SortedRows<Space, Offset, Ordinal>& pl
   }
   if (sources == nullptr && !conjugated) return;
   const std::int64_t nnz = plan.pattern.nnz;
+  if constexpr (runs_on_host<Space>) {
+    if (sources != nullptr) {
+      return Kokkos::parallel_for(
+          "weft::transpose::values", indices(exec, divide_up(nnz, tuning::refill_entries)),
+          GatherStretch<Scalar, Offset>{sources, from, to, nnz, conjugated});
+    }
+  }
   Kokkos::parallel_for("weft::transpose::values",
                        indices(exec, divide_up(nnz, count * lanes) * lanes),
                        MoveValues<Scalar, Offset, count, lanes>{
