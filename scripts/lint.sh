@@ -3,7 +3,8 @@
 #
 # Checks all code: clang-format, clang-tidy and each header compiled alone for C++, ShellCheck for
 # scripts, ruff and mypy for Python. It runs every check, and fails if any did. Trilinos's headers
-# come from a root of Debian sid, which needs root or sudo.
+# come from a root of Debian sid, which needs root or sudo. WEFT_TIDY_ONLY, a regular expression,
+# picks the files for clang-tidy.
 lib=$(dirname "$(realpath "${BASH_SOURCE[0]}")")/lib
 unset Kokkos_ROOT KokkosKernels_ROOT # clang-tidy cannot parse nvcc's commands.
 source "$lib/build.sh"
@@ -24,11 +25,23 @@ check() {
 
 readme_shows_example() { [[ $(<README.md) == *"$(<example/square.cpp)"* ]]; }
 
-# run_tidy ARGUMENT... checks each file whose name is on standard input, ended by a null.
+# run_tidy ARGUMENT... checks each file whose name is on standard input, ended by a null. Unlike its
+# forerunners, version 22 spends no time on checking system headers.
 run_tidy() {
-  xargs -0 -I {} -P "$CMAKE_BUILD_PARALLEL_LEVEL" \
-    clang-tidy --quiet --config-file=.clang-tidy {} "$@" 2>&1 |
+  # Clang blames the caller for what libstdc++ 12 deprecates and then uses itself.
+  { grep -zE "${WEFT_TIDY_ONLY:-}" || true; } |
+    xargs -0 -I {} -P "$CMAKE_BUILD_PARALLEL_LEVEL" clang-tidy-22 --quiet --config-file=.clang-tidy \
+      --extra-arg=-Wno-deprecated-declarations {} "$@" 2>&1 |
     sed '/^[0-9]* warnings\? generated\.$/d'
+}
+
+# Parsing Kokkos and GoogleTest would take half of clang-tidy's time.
+precompile_for_tidy() {
+  local flags
+  read -ra flags < <(grep '"command".*/unit_test/support/main.cpp' "$build_dir/compile_commands.json" |
+    grep -oE -- ' (-isystem |-std=|-D|-fopenmp|-pthread)[^ ]*' | paste -s)
+  printf '#include <%s>\n' complex random gtest/gtest.h Kokkos_Core.hpp >"$build_dir/tidy.hpp"
+  clang++-22 "${flags[@]}" -fpch-instantiate-templates "$build_dir/tidy.hpp" -o "$build_dir/tidy.pch"
 }
 
 # Templates are checked through their instances for one index width. A file that this build leaves
@@ -37,12 +50,14 @@ tidy() {
   local sources
   list sources '*.cpp' "${trilinos_sources[@]/#/:!}"
   mapfile -t -O "${#sources[@]}" sources < <(find "$build_dir/instances" -type f ! -name '*_64_*')
+  precompile_for_tidy || return
   printf '%s\0' "${sources[@]}" |
-    run_tidy -p "$build_dir" --extra-arg=-isystem{"$cuda_root","$mkl_root"}/include
+    run_tidy -p "$build_dir" --extra-arg=-isystem{"$cuda_root","$mkl_root"}/include \
+      --extra-arg={-O0,-include-pch,"$build_dir/tidy.pch"}
 }
 
-# These are read with the headers of Debian sid's Trilinos.
-trilinos_sources=('*/trilinos/*.cpp' src/gallery/pde.cpp)
+# These are read with the headers of Debian sid's Trilinos. Clang refuses Kokkos Kernels 3.4's.
+trilinos_sources=('*/trilinos/*.cpp' '*/kokkos_kernels/*.cpp' '*/kokkos_kernels.cpp' src/gallery/pde.cpp)
 tidy_trilinos() {
   local sources mpi=("$trilinos_root"/usr/lib/*/openmpi/include)
   list sources "${trilinos_sources[@]}"
@@ -52,7 +67,7 @@ tidy_trilinos() {
 }
 
 cd "$weft_root" || exit
-need git clang-format clang-tidy shellcheck libgraphblas-dev "${test_packages[@]}"
+need git clang-format clang-22 clang-tidy-22 shellcheck libgraphblas-dev "${test_packages[@]}"
 mkl_root=$weft_root/build/mkl-headers
 pip_environment "$mkl_root" 'mkl-include==2026.*'
 find_cuda_13

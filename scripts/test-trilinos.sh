@@ -16,5 +16,6 @@ build weft_test_{kokkos_kernels,trilinos} weft_bench_trilinos weft_trilinos_head
 ctest --test-dir "$build_dir" --label-regex trilinos --output-on-failure --no-tests=error
 
 cmake --install "$build_dir" --prefix "$build_dir/installed" >/dev/null
-try_project "$weft_root/example/trilinos" "$build_dir/outside" -DCMAKE_BUILD_TYPE=Release \
-  -DCMAKE_PREFIX_PATH="$build_dir/installed;$Kokkos_ROOT" -DCMAKE_CXX_FLAGS='-Wall -Wextra -Wshadow -Werror'
+try_project "$weft_root/example/trilinos" "$build_dir/outside" \
+  -DCMAKE_PREFIX_PATH="$build_dir/installed;$Kokkos_ROOT" \
+  -DCMAKE_CXX_FLAGS='-DNDEBUG -Wall -Wextra -Wshadow -Werror'

@@ -2,6 +2,13 @@ find_package(GTest REQUIRED)
 
 add_subdirectory(support)
 
+# Optimising the tests any further takes longer than running them. At this level g++ cannot always
+# tell that a variable has been set.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT WEFT_DEVICE_SPACES)
+  string(REGEX REPLACE "-O[23]" "-O1 -Wno-maybe-uninitialized" CMAKE_CXX_FLAGS_RELEASE
+         "${CMAKE_CXX_FLAGS_RELEASE}")
+endif()
+
 # weft_add_test(<name> SOURCES <file>... [LIBRARIES <target>...])
 #
 # Builds bin/weft_test_<name> and registers it with CTest. Its main starts Kokkos, and it includes

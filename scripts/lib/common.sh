@@ -44,6 +44,7 @@ provided() {
     zlib1g-dev) has_header zlib.h ;;
     libcli11-dev) has_header CLI/CLI.hpp ;;
     libgraphblas-dev) has_header GraphBLAS.h ;;
+    libclang-rt-22-dev) compgen -G '/usr/lib/llvm-22/lib/clang/22/lib/*/libclang_rt.fuzzer*' ;;
     libgtest-dev) has_header gtest/gtest.h ;;
     nlohmann-json3-dev) has_header nlohmann/json.hpp ;;
     libtrilinos-kokkos-dev) [[ -n ${Kokkos_ROOT:-} ]] || has_cmake_package Kokkos ;;
@@ -66,9 +67,12 @@ need() {
   command -v apt-get >/dev/null || die "install your system's equivalent of: ${missing[*]}"
   say "Installing ${missing[*]}"
   local apt=(as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=120)
-  # One broken source fails the update, though the others may hold all that is needed.
-  "${apt[@]}" update </dev/null >&2 || say "apt-get update failed; trying the lists at hand"
-  "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" </dev/null >&2
+  (
+    lock apt
+    # One broken source fails the update, though the others may hold all that is needed.
+    "${apt[@]}" update || say "apt-get update failed; trying the lists at hand"
+    "${apt[@]}" install --yes --no-install-recommends "${missing[@]}"
+  ) </dev/null >&2
 }
 
 # recorded FILE TEXT tells whether the file holds that text.

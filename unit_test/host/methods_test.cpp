@@ -35,6 +35,7 @@ TEST(HostMethods, EveryNumberOfProductsInTheSortingNetworks) {
     for (const Index length : {1, 5, 32, 33}) {
       std::vector<Row> rows;
       const Index span = products / length + 1 + random.any_scale(products);
+      rows.reserve(length);
       for (Index k = 0; k < length; ++k)
         rows.push_back(random.row((products + k) / length, 7, span));
       ASSERT_TRUE(all_multiply(picks_all(random, 1, length), from_rows(span + 7, rows)))
@@ -78,6 +79,7 @@ TEST(HostMethods, RowsThatEndAtTheEdgeOfABatchOrWindow) {
 /// Each row picks its own `length` rows of B, so that none is like another.
 HostMatrix picks_in_turn(Generator& random, Index rows, Index length) {
   std::vector<Row> picks;
+  picks.reserve(rows);
   for (Index row = 0; row < rows; ++row) picks.push_back(random.row(length, row * length, length));
   return from_rows(rows * length, picks);
 }
