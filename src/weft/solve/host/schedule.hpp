@@ -1,0 +1,72 @@
+// Shares a triangle's rows among threads, in an order that respects their dependencies.
+//
+// Consecutive rows that hang together form a run, which keeps the locality of the matrix's own
+// order. Runs have levels, and those of one level are packed into tasks. Threads take the tasks by
+// ticket, so what one waits for has been started by another, however few of them have a core.
+#pragma once
+
+#include <weft/core/memory.hpp>
+#include <weft/core/workers.hpp>
+#include <weft/solve/half.hpp>
+#include <weft/solve/tuning.hpp>
+
+#include <algorithm>
+#include <thread>
+
+namespace weft::detail::solving {
+
+template <class Offset, class Ordinal>
+class HostSchedule {
+ public:
+  /// `effort` is the cost of an entry, over its cost in a solve. The arrays come from `arena`.
+  static HostSchedule make(const Half<Offset, Ordinal>& half, int threads, int effort,
+                           Arena& arena);
+
+  int workers() const { return workers_; }
+
+  /// Calls body(worker, begin, end) for ranges that cover all turns, each after those that it
+  /// needs.
+  template <class Body>
+  void run(const host::Workers& workers, const char* label, const Body& body) const {
+    const int count = std::min(workers_, workers.concurrency());
+    if (count == 1) return workers.run(label, 1, [&](int) { body(0, Ordinal(0), num_rows_); });
+    alignas(Arena::alignment) std::atomic<std::int64_t> ticket{0};
+    alignas(Arena::alignment) std::atomic<std::int64_t> finished{0};
+    workers.run(label, count, [&](int worker) {
+      for (std::int64_t t; (t = ticket.fetch_add(1, std::memory_order_relaxed)) < num_tasks_;) {
+        // No task can finish before all those of lower levels have.
+        for (std::int64_t looks = 0; finished.load(std::memory_order_acquire) < tasks_[t].earlier;
+             ++looks) {
+          if (looks > tuning::spins) std::this_thread::yield();
+        }
+        for (Ordinal r = tasks_[t].first_run; r < tasks_[t + 1].first_run; ++r) {
+          body(worker, runs_[r].begin, runs_[r].end);
+        }
+        finished.fetch_add(1, std::memory_order_release);
+      }
+    });
+  }
+
+ private:
+  struct Run {
+    Ordinal begin, end;
+    Ordinal level;
+    int weight;
+  };
+  struct Task {
+    Ordinal first_run;
+    /// The tasks of lower levels.
+    Ordinal earlier;
+  };
+
+  static Ordinal find_runs(const Half<Offset, Ordinal>& half, std::int64_t most_weight,
+                           Ordinal* levels, Run* runs);
+
+  Ordinal num_rows_ = 0;
+  int workers_ = 1;
+  const Run* runs_ = nullptr;
+  const Task* tasks_ = nullptr;
+  std::int64_t num_tasks_ = 0;
+};
+
+}  // namespace weft::detail::solving
