@@ -24,3 +24,12 @@ target_link_libraries(weft_multigrid PRIVATE Weft::weft)
 add_test(NAME multigrid COMMAND weft_multigrid)
 set_tests_properties(multigrid PROPERTIES PASS_REGULAR_EXPRESSION
                      "level 3: 9 rows.* 6\\.95019.* 111\\.354.* 737\\.456")
+
+add_executable(pcg pcg.cpp)
+target_link_libraries(pcg PRIVATE Weft::weft)
+add_test(NAME pcg COMMAND pcg ${CMAKE_CURRENT_SOURCE_DIR}/laplacian.mtx)
+add_test(NAME pcg_shifted COMMAND pcg ${CMAKE_CURRENT_SOURCE_DIR}/kershaw.mtx)
+set(converged "residual (0|[0-9.]+e-(09|[1-9][0-9]))\n$")
+set_tests_properties(pcg PROPERTIES PASS_REGULAR_EXPRESSION "iterations 1, ${converged}")
+set_tests_properties(pcg_shifted PROPERTIES PASS_REGULAR_EXPRESSION
+                     "diagonal times 1\\.256\niterations [1-5], ${converged}")

@@ -21,7 +21,7 @@ function(weft_add_test name)
   add_test(NAME ${name} COMMAND weft_test_${name})
 endfunction()
 
-foreach(folder core spadd spgemm masked transpose semiring bsr_spgemm operations apply
+foreach(folder core spadd spgemm masked transpose semiring bsr_spgemm operations apply solve
                gpu host io cli gallery vendor kokkos_kernels trilinos)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})

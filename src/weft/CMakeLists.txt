@@ -27,6 +27,8 @@ add_subdirectory(transpose)
 add_subdirectory(galerkin)
 add_subdirectory(apply)
 add_subdirectory(sparse_vector)
+add_subdirectory(solve)
+add_subdirectory(colouring)
 
 target_sources(weft PRIVATE version.cpp)
 foreach(list WEFT_SPACES Weft_SCALARS Weft_INDICES)
