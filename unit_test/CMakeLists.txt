@@ -22,7 +22,7 @@ function(weft_add_test name)
 endfunction()
 
 foreach(folder core spadd spgemm masked transpose semiring bsr_spgemm operations apply solve
-               gpu host io cli gallery vendor kokkos_kernels trilinos)
+               batched gpu host io cli gallery vendor kokkos_kernels trilinos)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

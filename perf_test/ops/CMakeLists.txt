@@ -1,5 +1,7 @@
 # Each source file beside the harness registers one family of operations.
 add_executable(weft_bench_ops main.cpp contest.cpp)
+target_sources(weft_bench_ops PRIVATE banded.cpp svd.cpp)
+target_link_libraries(weft_bench_ops PRIVATE ${CMAKE_DL_LIBS})
 target_sources(weft_bench_ops PRIVATE spadd.cpp)
 target_sources(weft_bench_ops PRIVATE bsr_spgemm.cpp masked.cpp semiring.cpp)
 target_sources(weft_bench_ops PRIVATE transpose.cpp)
