@@ -117,6 +117,37 @@ TEST(HostMethods, RowsTooLargeForTheWindowFollowShortOnes) {
   }
 }
 
+TEST(HostMethods, ListedRowsOfEveryCountWithColumnsThatShareCells) {
+  Generator random(12);
+  constexpr Index length = 9;
+  // Unsorted rows of B are listed on every processor. A row of over 16 is copied on its own.
+  for (const Index gap : {41, tuning::listed_row_cells / 16, tuning::listed_row_cells}) {
+    std::vector<Row> rows;
+    for (Index count = 1; count <= tuning::most_listed_entries + 2; ++count) {
+      const HostMatrix parts = covering(random, length, count);
+      for (const Index share : {1, 3}) {
+        for (Index k = 0; k < length; ++k) {
+          Row& row = rows.emplace_back(share == 1 || k % 3 == 0 ? parts.row(k) : Row());
+          for (Entry& entry : row) entry.column = entry.column / 3 * gap;
+        }
+      }
+    }
+    const HostMatrix a = picks_in_turn(random, std::ssize(rows) / length, length);
+    const HostMatrix b = reversed(random.with_repeats(from_rows(200 * gap, rows), 10));
+    EXPECT_TRUE(all_multiply(a, b)) << gap;
+  }
+}
+
+TEST(HostMethods, RowsWithoutAMapAroundTheWidestDenseCopy) {
+  Generator random(13);
+  for (Index span = tuning::most_dense_columns - 1; span <= tuning::most_dense_columns + 1;
+       ++span) {
+    const Row ends{{5, random.value()}, {4 + span, random.value()}};
+    const HostMatrix b = from_rows(3000, {ends, random.row(40, 5, span), ends});
+    EXPECT_TRUE(all_multiply(picks_all(random, 2, 3), b, {.shed = true})) << span;
+  }
+}
+
 TEST(HostMethods, EveryWidthOfRowsOfBits) {
   Generator random(11);
   for (const Index columns : {1, 31, 32, 33, 64, 65, 129, 511, 512, 513, 1000, 1024, 1025}) {
@@ -125,6 +156,7 @@ TEST(HostMethods, EveryWidthOfRowsOfBits) {
     const HostMatrix a = random.uniform(70, 90, 0, 20);
     EXPECT_TRUE(all_multiply(a, b)) << columns;
     EXPECT_TRUE(all_multiply(a, b, {.shed = true})) << columns;
+    EXPECT_TRUE(all_multiply(a, reversed(random.with_repeats(b, 10)))) << columns;
     EXPECT_TRUE(all_multiply(random.power_law(300, 90, 90),
                              random.uniform(90, columns, 0, 1 + columns / 128)))
         << columns;

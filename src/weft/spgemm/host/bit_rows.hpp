@@ -7,12 +7,61 @@
 #include <weft/spgemm/host/plan.hpp>
 
 #include <cstring>
+#include <span>
 
 namespace weft::detail::host {
 
-/// Without vectors there are no masks.
+/// Without masks a row gets no map, since a row with so few columns is summed in a dense copy.
 template <class Ops>
-class BitRows {};
+class BitRows {
+ public:
+  /// The count of the row made of A's entries [begin, end).
+  template <class Offset, class Ordinal>
+  int select(const Operands<Offset, Ordinal>& in, std::int64_t begin, std::int64_t end) {
+    const std::span picks(in.a.entries + begin, in.a.entries + end);
+    if (in.bits.stride <= 4) return join<4>(in.bits, picks);
+    return in.bits.stride <= 16 ? join<16>(in.bits, picks) : join<32>(in.bits, picks);
+  }
+
+  template <class Ordinal>
+  void list(Ordinal* columns) const {
+    for (std::uint32_t rest = filled_; rest != 0; rest &= rest - 1) {
+      const int word = std::countr_zero(rest);
+      Ops::list_bits(Ordinal(word), words_[word], columns);
+      columns += std::popcount(words_[word]);
+    }
+  }
+
+ private:
+  /// A row of B with fewer words is read with the ones after it.
+  template <int Words, class Picks>
+  int join(const BitMatrix b, const Picks picks) {
+    using Quad [[gnu::vector_size(16)]] = std::uint32_t;
+    Quad joined[Words / 4] = {};
+    for (const auto pick : picks) {
+#pragma GCC unroll 8
+      for (std::int64_t q = 0; q < Words / 4; ++q) {
+        Quad quad;
+        std::memcpy(&quad, b.row(pick) + 4 * q, sizeof(quad));
+        joined[q] |= quad;
+      }
+    }
+#pragma GCC unroll 8
+    for (std::int64_t q = 0; q < Words / 4; ++q)
+      std::memcpy(words_ + 4 * q, joined + q, sizeof(Quad));
+    int count = 0;
+    std::uint32_t filled = 0;
+    for (std::int64_t word = b.stride; word-- > 0;) {
+      count += std::popcount(words_[word]);
+      filled += filled + (words_[word] != 0 ? 1 : 0);
+    }
+    filled_ = filled;
+    return count;
+  }
+
+  std::uint32_t words_[tuning::most_bit_columns / 32];
+  std::uint32_t filled_ = 0;  // A bit for each word that is not zero.
+};
 
 #ifdef WEFT_HOST_X86
 

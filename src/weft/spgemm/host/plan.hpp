@@ -89,7 +89,7 @@ struct Operands {
   bool blocked = false;           ///< Many rows of B have the same columns as the one before.
   bool masks_allowed = false;
   bool sifting_pays = false;  ///< Masks are allowed, and a table would not read far less of B.
-  BitMatrix bits{};           ///< Null unless B has few columns and masks are allowed.
+  BitMatrix bits{};           ///< Null unless B has few columns.
 };
 
 /// Of A's entries [begin, end).

@@ -62,8 +62,10 @@ bool HostPlanner<Offset, Ordinal>::survey(const host::Workers& workers, const Pa
   passing_.rewind();
 
   const bool masks_possible = masks_allowed_ && isa_ == host::Isa::avx512;
-  const bool with_shapes = fits_lanes && budget >= comfortable &&
-                           !(masks_possible && b.num_cols <= host::tuning::most_unshaped_columns);
+  const bool joins_bits = isa_ != host::Isa::avx512;  // Its rows of bits always give masks.
+  const bool with_shapes =
+      fits_lanes && budget >= comfortable &&
+      !((masks_possible || joins_bits) && b.num_cols <= host::tuning::most_unshaped_columns);
   const host::Survey<Offset, Ordinal> survey(workers, isa_, a, b, passing_, headroom_, with_shapes);
   if (!survey.valid) return false;
   operands_ = {.a = a,
@@ -74,7 +76,8 @@ bool HostPlanner<Offset, Ordinal>::survey(const host::Workers& workers, const Pa
                .masks_allowed = masks_possible && survey.is_sorted()};
   share_out(workers, survey);
   if (!survey.is_regular()) {
-    if (operands_.masks_allowed) operands_.bits = survey.spread(workers, passing_, headroom_);
+    if (operands_.masks_allowed || joins_bits)
+      operands_.bits = survey.spread(workers, operands_.masks_allowed, passing_, headroom_);
     if (operands_.bits.words == nullptr)
       operands_.packed = survey.pack(workers, passing_, headroom_);
   }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <weft/spgemm/host/bit_rows.hpp>
-#include <weft/spgemm/host/few_products.hpp>
+#include <weft/spgemm/host/listed_rows.hpp>
 #include <weft/spgemm/host/row_mapper.hpp>
 #include <weft/spgemm/host/short_rows.hpp>
 #include <weft/spgemm/host/tiny_rows.hpp>
@@ -90,16 +90,19 @@ class CountPass {
   /// Records the row made of A's entries [begin, end), and returns its count.
   std::int64_t describe(std::int64_t row, std::int64_t begin, std::int64_t end,
                         bool may_be_shared) {
+    int count = -1;
     if constexpr (Ops::has_vectors) {
-      int count = -1;
       if (operands_.bits.words != nullptr) {
         count = Ops::call([=, this] { return describe_with(bits_, row, begin, end); });
       } else if (short_.expected()) {
         count = Ops::call([=, this] { return describe_with(short_, row, begin, end); });
       }
       if (count < 0) count = describe_with(tiny_, row, begin, end);
-      if (count >= 0) return count;
+    } else if (operands_.bits.words != nullptr) {
+      count = Ops::call([=, this] { return describe_joined(row, begin, end); });
     }
+    if (count < 0) count = Ops::call([=, this] { return describe_listed(row, begin, end); });
+    if (count >= 0) return count;
     return Ops::call([=, this] { return describe_other(row, begin, end, may_be_shared); });
   }
 
@@ -122,24 +125,41 @@ class CountPass {
     return count;
   }
 
+  /// From B's bits where there are no masks, and so without a map.
+  int describe_joined(std::int64_t row, std::int64_t begin, std::int64_t end) {
+    const int count = bits_.select(operands_, begin, end);
+    auto* columns = columns_.template room<Ordinal>(count);
+    if (columns != nullptr) {
+      columns_.template keep<Ordinal>(count);
+      bits_.list(columns);
+    }
+    record(row, {Method::ranked, nullptr, columns});
+    return count;
+  }
+
+  /// With slots, or -1 if the row cannot be listed.
+  int describe_listed(std::int64_t row, std::int64_t begin, std::int64_t end) {
+    const int products = listed_.select(operands_, begin, end, scattered_);
+    if (products < 0) return -1;
+    auto* columns =
+        columns_.template room<Ordinal>(std::min(products, tuning::most_listed_entries));
+    auto* slots = maps_.template room<std::uint16_t>(products);
+    if (columns == nullptr || slots == nullptr) return -1;
+    const int count = listed_.describe(operands_, products, columns, slots);
+    if (count < 0) return -1;
+    columns_.template keep<Ordinal>(count);
+    maps_.template keep<std::uint16_t>(products);
+    record(row, {Method::narrow_slots, reinterpret_cast<const std::byte*>(slots), columns});
+    return count;
+  }
+
   std::int64_t describe_other(std::int64_t row, std::int64_t begin, std::int64_t end,
                               bool may_be_shared) {
     const std::int64_t products = mapper_.select(begin, end);
-    if (products <= tuning::most_compared_products) {
-      auto* columns = columns_.template room<Ordinal>(products);
-      auto* slots = maps_.template room<std::uint16_t>(products);
-      if (columns != nullptr && slots != nullptr) {
-        const int count = describe_few(operands_, begin, end, scattered_, columns, slots);
-        columns_.template keep<Ordinal>(count);
-        maps_.template keep<std::uint16_t>(products);
-        record(row, {Method::narrow_slots, reinterpret_cast<const std::byte*>(slots), columns});
-        return count;
-      }
-    }
-
     mapper_.mark();
     const std::int64_t count = table_.count_columns();
     if constexpr (Ops::has_vectors) short_.note_row(operands_, end - begin, products, count);
+    listed_.note_row(operands_, products, count);
     const Method method = mapper_.method_for(count);
     const bool worth_keeping =
         count <= tuning::most_kept_entries || products >= tuning::least_kept_compression * count;
@@ -170,6 +190,7 @@ class CountPass {
   BitRows<Ops> bits_;
   ShortRows<Ops> short_;
   TinyRows<Ops> tiny_;
+  ListedRows<Ops> listed_;
   RowMapper<Ops, Offset, Ordinal> mapper_;
 };
 

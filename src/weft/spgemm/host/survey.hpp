@@ -121,13 +121,14 @@ class Survey {
   }
 
   /// Spreads B's rows into bits if it has few columns, that pays and there is room.
-  BitMatrix spread(const Workers& workers, Arena& arena, Headroom& headroom) const {
+  BitMatrix spread(const Workers& workers, bool for_masks, Arena& arena, Headroom& headroom) const {
     if (b_.num_cols > tuning::most_bit_columns) return {};
     const auto stride = std::int64_t(std::bit_ceil(std::uint64_t(words_for(b_.num_cols))));
     const std::int64_t size = stride * b_.num_rows;
     constexpr std::int64_t vector = 16;
     if (size > tuning::most_bit_words_per_entry * b_.nnz ||
-        products < tuning::least_reads_to_spread * b_.nnz + size / 2 || !sample_suits_masks() ||
+        products < tuning::least_reads_to_spread * b_.nnz + size / 2 ||
+        (for_masks && !sample_suits_masks()) ||
         !headroom.reserve(arena, Arena::bytes_for<std::uint32_t>(size + vector))) {
       return {};
     }

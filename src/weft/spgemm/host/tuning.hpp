@@ -65,8 +65,13 @@ constexpr std::int64_t most_bit_words_per_entry = 12;
 constexpr std::int64_t least_reads_to_spread = 2;
 /// Rows of C that are found beforehand, to see whether masks would serve them.
 constexpr std::int64_t sampled_rows = 7;
-/// Comparing all pairs is quadratic; past this a table is faster.
-constexpr int most_compared_products = 64;
+/// Ranking a row's entries by counting is quadratic; past this a bitmap is faster.
+constexpr int most_listed_entries = 96;
+/// Rows of B that average over this many entries are copied 16 at a time, and others 8.
+constexpr int least_longer_picks = 6;
+/// Few listed rows have two columns in one of this many cells, and those in use fit the first
+/// cache.
+constexpr int listed_row_cells = 8192;
 /// Terms gathered at a time: three such arrays take a quarter of the first cache.
 constexpr int batch_terms = 1024;
 /// Up to 8 million columns, a table with a cell for every word takes at most 3 MB a worker.
@@ -126,6 +131,8 @@ constexpr std::int64_t most_shared_slots = 1 << 16;
 /// Masks serve while an entry of A has at most one byte of them for each of its products, plus
 /// these few, which stand for the mispredicted loop over slots.
 constexpr std::int64_t mask_bytes_per_entry = 8;
+/// A row without a map that spans so few columns is summed in a dense copy, in the first cache.
+constexpr std::int64_t most_dense_columns = 1024;
 /// The mask kernel keeps a cursor on the stack for each entry of A's row.
 constexpr std::int64_t most_masked_entries = 2048;
 /// With fewer products to a row of A, a record for each row would outweigh the matrices.

@@ -19,13 +19,10 @@ void add_product(Scalar& sum, const Scalar& x, const Scalar& y) {
 
 /// Adds each product of a row to sums[slot_of(its entry of B)].
 template <class Ops, class Scalar, class Offset, class Ordinal, class SlotOf>
-void scatter_row(const HostValues<Scalar, Offset, Ordinal>& in, std::int64_t row, bool scattered,
-                 bool by_column, SlotOf slot_of) {
+void add_products(const HostValues<Scalar, Offset, Ordinal>& in, std::int64_t row, bool scattered,
+                  bool by_column, Scalar* sums, SlotOf slot_of) {
   const RawCsr<Scalar, Offset, Ordinal> a = in.a;
   const RawCsr<Scalar, Offset, Ordinal> b = in.b;
-
-  Scalar* sums = in.c_values + in.c.row_map[row];
-  std::fill(sums, in.c_values + in.c.row_map[row + 1], Scalar());
   for (std::int64_t k = a.pattern.row_map[row], stop = a.pattern.row_map[row + 1]; k < stop; ++k) {
     if (scattered) {
       prefetch_picked(a.pattern, k, b.pattern.row_map, b.values);
@@ -37,6 +34,34 @@ void scatter_row(const HostValues<Scalar, Offset, Ordinal>& in, std::int64_t row
       add_product<Ops>(sums[slot_of(l)], factor, b.values[l]);
     }
   }
+}
+
+/// The same for the row's own sums in C, from zero.
+template <class Ops, class Scalar, class Offset, class Ordinal, class SlotOf>
+void scatter_row(const HostValues<Scalar, Offset, Ordinal>& in, std::int64_t row, bool scattered,
+                 bool by_column, SlotOf slot_of) {
+  Scalar* sums = in.c_values + in.c.row_map[row];
+  std::fill(sums, in.c_values + in.c.row_map[row + 1], Scalar());
+  add_products<Ops>(in, row, scattered, by_column, sums, slot_of);
+}
+
+/// Adds a row in a dense copy if its columns are close together. Only real numbers get one, as an
+/// array of any other type would be initialised whole.
+template <class Ops, class Scalar, class Offset, class Ordinal>
+bool fill_densely(const HostValues<Scalar, Offset, Ordinal>& in, std::int64_t row, bool scattered) {
+  if constexpr (std::is_floating_point_v<Scalar>) {
+    const std::int64_t begin = in.c.row_map[row];
+    const std::int64_t end = in.c.row_map[row + 1];
+    const std::int64_t first = in.c.entries[begin];
+    if (in.c.entries[end - 1] - first >= tuning::most_dense_columns) return false;
+    Scalar sums[tuning::most_dense_columns];
+    for (std::int64_t j = begin; j < end; ++j) sums[in.c.entries[j] - first] = 0;
+    add_products<Ops>(
+        in, row, scattered, true, sums,
+        [columns = in.b.pattern.entries, first](std::int64_t l) { return columns[l] - first; });
+    for (std::int64_t j = begin; j < end; ++j) in.c_values[j] = sums[in.c.entries[j] - first];
+  }
+  return std::is_floating_point_v<Scalar>;
 }
 
 /// Fills rows from `row` on while they have its method, and returns the first one left.
@@ -60,7 +85,7 @@ void fill_by_rank(const HostValues<Scalar, Offset, Ordinal>& in, std::int64_t ro
   if (is_unbroken(found, count)) {
     scatter_row<Ops>(in, row, scattered, true,
                      [columns, first = found[0]](std::int64_t l) { return columns[l] - first; });
-  } else {
+  } else if (!fill_densely<Ops>(in, row, scattered)) {
     if (table.empty()) table.load(found, count);
     table.find([&](const auto finder) {
       scatter_row<Ops>(in, row, scattered, true, [finder, columns](std::int64_t l) {
