@@ -26,7 +26,7 @@ class Panel {
       const Scalar* values = a_.values + begin;
       const Ordinal* onward = columns + lead(begin + length);
       const auto step = [&](std::int64_t e, Sums& sums) {
-        if constexpr (fetches_rows) fetch_row(x_row(onward[e]));
+        if constexpr (fetches_rows) fetch_x_row(onward[e]);
         add(sums, values[e], x_row(columns[e]));
       };
       const auto fetch = [&](std::int64_t e) { fetch_ahead(values + e, columns + e); };
@@ -43,7 +43,7 @@ class Panel {
       Sums sums{};
       for (std::int64_t k = begin; k < begin + length; ++k) {
         host::prefetch(a_.values + a_.sources[k + ahead], 0);
-        if constexpr (fetches_rows) fetch_row(x_row(a_.pattern.entries[k + ahead]));
+        if constexpr (fetches_rows) fetch_x_row(a_.pattern.entries[k + ahead]);
         add(sums, a_.values[a_.sources[k]], x_row(a_.pattern.entries[k]));
       }
       finish(row, sums);
@@ -130,10 +130,17 @@ class Panel {
     return job_.x.data + row * (contiguous && width == 1 ? 1 : job_.x.row_stride);
   }
 
-  __attribute__((always_inline)) static void fetch_row(const Scalar* x) {
+  /// The row may lie beyond the array.
+  __attribute__((always_inline)) static void fetch_row(const Scalar* array, std::size_t row,
+                                                       std::size_t stride) {
 #pragma GCC unroll 8
     for (std::size_t bytes = 0; bytes < width * sizeof(Scalar); bytes += 64)
-      host::prefetch(x, bytes);
+      host::prefetch(array, row * stride * sizeof(Scalar) + bytes);
+  }
+
+  /// The column may belong to a tile that has not been checked yet.
+  __attribute__((always_inline)) void fetch_x_row(Ordinal column) const {
+    fetch_row(job_.x.data, std::size_t(column), std::size_t(job_.x.row_stride));
   }
 
   void add(Sums& sums, const Scalar& value, const Scalar* x) const {
@@ -148,7 +155,8 @@ class Panel {
 
   void finish(std::int64_t row, const Sums& sums) const {
     Scalar* y = job_.y.data + row * job_.y.row_stride;
-    if constexpr (contiguous && width > 1) fetch_row(y + tuning::ahead_rows * job_.y.row_stride);
+    if constexpr (contiguous && width > 1)
+      fetch_row(y, tuning::ahead_rows, std::size_t(job_.y.row_stride));
     update_packs<Ops>(y, contiguous ? lanes : job_.y.col_stride, job_.alpha, sums, job_.beta);
   }
 
