@@ -121,7 +121,7 @@ TEST(HostMethods, ListedRowsOfEveryCountWithColumnsThatShareCells) {
   Generator random(12);
   constexpr Index length = 9;
   // Unsorted rows of B are listed on every processor. A row of over 16 is copied on its own.
-  for (const Index gap : {41, tuning::listed_row_cells / 16, tuning::listed_row_cells}) {
+  for (const Index gap : {41, tuning::short_row_cells / 16, tuning::short_row_cells}) {
     std::vector<Row> rows;
     for (Index count = 1; count <= tuning::most_listed_entries + 2; ++count) {
       const HostMatrix parts = covering(random, length, count);

@@ -56,7 +56,7 @@ class ListedRows {
       columns[slot] = column;
       cell(column) = stamp + std::uint32_t(slot);
     }
-    const bool exact = in.b.num_cols <= tuning::listed_row_cells
+    const bool exact = in.b.num_cols <= tuning::short_row_cells
                            ? look_up<false>(products, columns, slots)
                            : look_up<true>(products, columns, slots);
     return exact ? int(count) : -1;
@@ -69,12 +69,12 @@ class ListedRows {
   static_assert(tuning::most_listed_entries <= stamp_step);
 
   std::uint32_t& cell(std::int32_t column) {
-    return cells_[std::uint32_t(column) % tuning::listed_row_cells];
+    return cells_[std::uint32_t(column) % tuning::short_row_cells];
   }
 
   std::uint32_t next_stamp(std::int64_t num_cols) {
     if (stamp_ == 0 || stamp_ + stamp_step == 0) {
-      std::fill_n(cells_, std::min<std::int64_t>(num_cols, tuning::listed_row_cells), 0U);
+      std::fill_n(cells_, std::min<std::int64_t>(num_cols, tuning::short_row_cells), 0U);
       stamp_ = 0;
     }
     return stamp_ += stamp_step;
@@ -164,7 +164,7 @@ class ListedRows {
     return differences == 0;
   }
 
-  std::uint32_t cells_[tuning::listed_row_cells];
+  std::uint32_t cells_[tuning::short_row_cells];
   std::int32_t keys_[tuning::short_row_products + 16];
   std::int32_t found_[tuning::most_listed_entries + 64];
   std::int32_t ranks_[tuning::most_listed_entries + 32];

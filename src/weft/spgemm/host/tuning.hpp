@@ -43,10 +43,11 @@ constexpr std::int64_t fill_tile_entries = 4096;
 constexpr int most_sorted_keys = 128;
 /// Bits of a key that name the entry of A. The other 27 hold the column.
 constexpr int source_bits = 5;
-/// A short row's products, entries of A and table cells: together they fit the first cache.
+/// A short row's products and entries of A: together they fit the first cache.
 constexpr int short_row_products = 4096;
 constexpr int short_row_picks = 512;
-constexpr int short_row_cells = 1024;
+/// Only the cells in use are in cache. With fewer, a mesh's neighbouring planes often share them.
+constexpr int short_row_cells = 8192;
 /// Up to here, sorting all of a short row's products is faster than sifting them first.
 constexpr int most_unsifted_products = 64;
 /// Its entries leave the sorting network room for a few repeats.
@@ -69,9 +70,6 @@ constexpr std::int64_t sampled_rows = 7;
 constexpr int most_listed_entries = 96;
 /// Rows of B that average over this many entries are copied 16 at a time, and others 8.
 constexpr int least_longer_picks = 6;
-/// Few listed rows have two columns in one of this many cells, and those in use fit the first
-/// cache.
-constexpr int listed_row_cells = 8192;
 /// Terms gathered at a time: three such arrays take a quarter of the first cache.
 constexpr int batch_terms = 1024;
 /// Up to 8 million columns, a table with a cell for every word takes at most 3 MB a worker.
