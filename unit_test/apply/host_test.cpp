@@ -117,6 +117,17 @@ TEST(HostBundles, ATransposeIsSharedByItsEntriesAndColumns) {
   }
 }
 
+TEST(HostShares, EveryPieceIsVisitedOnce) {
+  for (const int threads : {1, 2, 5}) {
+    for (const int each : {1, 8}) {
+      std::vector<int> visits(std::size_t(threads) * each);
+      detail::applying::cpu::share_pieces(PlainThreads(threads), "", threads, std::ssize(visits),
+                                          [&](std::int64_t piece) { ++visits.at(piece); });
+      EXPECT_EQ(visits, std::vector<int>(visits.size(), 1));
+    }
+  }
+}
+
 TEST(HostBundles, WithoutMemoryThereAreNoneAndNothingIsHeld) {
   const HostMatrix m = Generator(4).uniform(3000, 3000, 0, 20);
   for (const std::size_t budget : {0, 1000}) {

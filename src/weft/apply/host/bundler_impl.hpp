@@ -73,10 +73,14 @@ class BundleWriter {
       run_.stride = int(begin - run_.value);
       run_.shift = length == 0 ? 0 : int(own[0] - first[0]);
     }
-    const std::int64_t shift = rows * run_.shift;
-    return begin == run_.value + rows * run_.stride &&
-           std::equal(own, own + length, first,
-                      [&](Ordinal x, Ordinal y) { return x - y == shift; });
+    if (begin != run_.value + rows * run_.stride) return false;
+    if (length == 0) return true;
+    const Ordinal shift = own[length - 1] - first[length - 1];
+    if (shift != rows * run_.shift) return false;
+    // The row is now likely to match, and a loop with no exit vectorises.
+    Ordinal differences = 0;
+    for (int e = 0; e < length; ++e) differences |= (own[e] - first[e]) ^ shift;
+    return differences == 0;
   }
 
   void close_run() {
@@ -285,7 +289,7 @@ Bundles Bundler<Offset, Ordinal>::run(const host::Workers& workers,
   }
   const int count = workers_for(workers.concurrency(), a, 1);
   // Each cut through a transpose shortens its rows.
-  const int shares = transposed ? count : pieces_for(count);
+  const int shares = transposed ? count : pieces_for(count, a, 1);
   if (!arena.try_reserve(Arena::bytes_for<BundleList>(shares))) return {};
   const std::span lists(arena.take<BundleList>(shares), std::size_t(shares));
   for (int w = 0; w < shares; ++w) {

@@ -25,15 +25,18 @@ bool is_valid(const RawPattern<Offset, Ordinal>& a, RowRange rows) {
   return valid;
 }
 
-/// Calls visit(rows) for each tile of each share. An entry stands for `area` elements.
+/// Calls visit(rows) for each tile, on up to `threads` workers. An entry stands for `area`
+/// elements, each of which takes `products` multiplications.
 template <class Offset, class Ordinal, class Visit>
-bool each_tile(const host::Workers& workers, const char* label, int shares,
-               const RawPattern<Offset, Ordinal>& a, Trust trust, double area, const Visit& visit) {
+bool each_tile(const host::Workers& workers, const char* label, int threads,
+               const RawPattern<Offset, Ordinal>& a, Trust trust, double area, double products,
+               const Visit& visit) {
   if (a.row_map[0] != 0 || a.row_map[a.num_rows] != a.nnz) return false;
   const double row_weight = 1 + double(a.nnz) / double(a.num_rows) * area;
   const std::int64_t tile = 1 + std::int64_t(tuning::tile_elements / row_weight);
   std::atomic<bool> valid = true;
-  const int pieces = pieces_for(shares);
+  const int shares = workers_for(threads, a, area * products);
+  const int pieces = pieces_for(shares, a, area * products);
   share_pieces(workers, label, shares, pieces, [&](std::int64_t piece) {
     const std::int64_t end = first_row_of(a, piece + 1, pieces);
     for (std::int64_t row = first_row_of(a, piece, pieces); row < end; row += tile) {
@@ -140,17 +143,17 @@ template <class Scalar, class Offset, class Ordinal>
 bool RowKernels<Scalar, Offset, Ordinal>::multiply(const host::Workers& workers, const Matrix& a,
                                                    Trust trust, const DenseUpdate<Scalar>& job) {
   const double area = double(a.block.height) * a.block.width;
-  const int shares = workers_for(workers.concurrency(), a.pattern, area * double(job.y.num_cols));
-  return each_tile(
-      workers, "weft::apply::multiply", shares, a.pattern, trust, area,
-      [&](RowRange rows) { TileProduct<Scalar, Offset, Ordinal>(a, job, rows).run(); });
+  return each_tile(workers, "weft::apply::multiply", workers.concurrency(), a.pattern, trust, area,
+                   double(job.y.num_cols), [&](RowRange rows) {
+                     TileProduct<Scalar, Offset, Ordinal>(a, job, rows).run();
+                   });
 }
 
 template <class Scalar, class Offset, class Ordinal>
 bool RowKernels<Scalar, Offset, Ordinal>::multiply_transposed(const host::Workers& workers,
                                                               const Pattern& a, Trust trust,
                                                               const VectorUpdate<Scalar>& job) {
-  return each_tile(workers, "weft::apply::multiply", 1, a, trust, 1, [&](RowRange rows) {
+  return each_tile(workers, "weft::apply::multiply", 1, a, trust, 1, 1, [&](RowRange rows) {
     with_best_ops<Scalar>([&]<class Ops>(Ops) {
       const VectorUpdate<Scalar> own = job;  // No store can alias it.
       if (rows.begin == 0) scale_range(own.y, 0, a.num_cols, own.beta);
@@ -171,8 +174,9 @@ bool RowKernels<Scalar, Offset, Ordinal>::multiply_transposed(const host::Worker
 template <class Scalar, class Offset, class Ordinal>
 bool RowKernels<Scalar, Offset, Ordinal>::sample(const host::Workers& workers, const Pattern& c,
                                                  Trust trust, const SampledUpdate<Scalar>& job) {
-  const int shares = workers_for(workers.concurrency(), c, double(job.u.num_cols));
-  return each_tile(workers, "weft::apply::sample", shares, c, trust, 1, [&](RowRange rows) {
+  const int threads = workers.concurrency();
+  const auto inner = double(job.u.num_cols);
+  return each_tile(workers, "weft::apply::sample", threads, c, trust, 1, inner, [&](RowRange rows) {
     with_best_ops<Scalar>([&]<class Ops>(Ops) {
       const SampledUpdate<Scalar> own = job;  // No store can alias it.
       const bool contiguous = own.u.col_stride == 1 && own.v.row_stride == 1;

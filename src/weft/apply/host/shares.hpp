@@ -32,8 +32,13 @@ int workers_for(int threads, const RawPattern<Offset, Ordinal>& a, double produc
   return int(std::clamp(wanted, 1.0, double(std::min(threads, tuning::most_workers))));
 }
 
-inline int pieces_for(int workers) {
-  return workers == 1 ? 1 : workers * tuning::pieces_per_worker;
+/// How many pieces they cut that work into.
+template <class Offset, class Ordinal>
+int pieces_for(int workers, const RawPattern<Offset, Ordinal>& a, double products) {
+  const double share = (double(a.nnz) + double(a.num_rows)) * products / workers;
+  return workers == 1 || share < tuning::least_helped_products
+             ? workers
+             : workers * tuning::pieces_per_worker;
 }
 
 /// Calls visit(piece) for each; `pieces` is a multiple of `count`.

@@ -12,6 +12,8 @@ inline constexpr std::int64_t least_worker_products = 1 << 13;
 inline constexpr int most_workers = 256;
 /// Rows cost more or less than their weight, and cores differ, so workers help one another.
 inline constexpr int pieces_per_worker = 8;
+/// A smaller share stays in its core's cache from call to call, and help would take it away.
+inline constexpr std::int64_t least_helped_products = 1 << 18;
 /// Shorter rows overlap in the processor; a row this long is summed in several chains. This and
 /// the chains' number decide a result's last bits.
 inline constexpr int long_row = 32;
