@@ -238,6 +238,42 @@ TEST_F(Chain, OnlyRemoteRowsTravelAndARefillSendsOnlyTheirValues) {
   EXPECT_EQ(bytes_sent() - when_planned, 3 * sizeof(double) * neighbours);
 }
 
+TEST_F(Chain, ARestrictionReadsTheRanksOwnRowsWhereTheyAre) {
+  // Each coarse row takes in ten fine ones, and two more on either side.
+  std::vector<Row> rows;
+  for (Index i = 0; i < size / 10; ++i) {
+    Row& row = rows.emplace_back();
+    for (Index j = std::max<Index>(10 * i - 2, 0); j < std::min(10 * i + 12, size); ++j)
+      row.push_back({j, double(1 + j % 5)});
+  }
+  const Input r(from_rows(size, rows), make_map(Layout::blocks, size / 10), map);
+  const Input b(Generator(5).banded(size, size, 60), map, map);
+  expect_multiply(r, false, b, false);
+  expect_multiply(r, false, {b.host, map, map, Storage::backward_columns}, false);
+
+  const int owners = b.matrix->getLocalMatrixDevice().values.use_count();
+  const Recorder recorder;
+  const Distributed C = multiply_symbolic(handle, *r.matrix, *b.matrix);
+  for (const auto& event : recorder.allocations) {
+    if (event.label != "weft::values") continue;
+    EXPECT_LT(event.bytes, b.matrix->getLocalNumEntries() * sizeof(double) / 2);
+  }
+  EXPECT_EQ(b.matrix->getLocalMatrixDevice().values.use_count(), owners);
+
+  if (is_last())
+    Kokkos::deep_copy(Kokkos::subview(b.matrix->getLocalMatrixDevice().graph.entries, 0), 1 << 30);
+  EXPECT_TRUE(throws(ErrorCode::malformed_matrix, {on_last},
+                     [&] { tpetra::multiply(*r.matrix, *b.matrix); }));
+}
+
+TEST_F(Chain, AResultWithNoNewColumnsSharesItsOperandsMapAndImporter) {
+  const Distributed B = distribute(ones(size, 7), map, make_map(Layout::blocks, 7));
+  const Distributed C = tpetra::multiply(*A, *B);
+  EXPECT_EQ(C->getColMap(), B->getColMap());
+  EXPECT_EQ(C->getCrsGraph()->getImporter(), B->getCrsGraph()->getImporter());
+  EXPECT_TRUE(is_finished(*C, map, B->getDomainMap()));
+}
+
 TEST_F(Chain, KokkosToolsSeesLabelsOneInstanceAndNoAllocationInARefill) {
   Handle smoothing;
   const Distributed S = smooth_prolongator_symbolic(smoothing, *A, *A);
@@ -339,6 +375,8 @@ TEST_F(Chain, AMalformedRowOnOneRankIsAnErrorOnAll) {
            [&] { tpetra::smooth_prolongator(*B, *A, 1); }}) {
     EXPECT_TRUE(throws(ErrorCode::malformed_matrix, {on_last}, call));
   }
+  EXPECT_TRUE(
+      throws(ErrorCode::malformed_matrix, {"B is not valid"}, [&] { tpetra::multiply(*A, *B); }));
   expect_working();
 }
 

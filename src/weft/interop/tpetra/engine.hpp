@@ -104,10 +104,6 @@ class Engine {
     return {A.getRowMap(), A.getColMap(), A.getDomainMap(), A.getRangeMap()};
   }
 
-  static auto pattern_of(const Local<Matrix>& a, const char* name) {
-    return raw<Space<Matrix>>(a, "the local matrix", name).pattern;
-  }
-
   [[noreturn]] static void refuse(ErrorCode code, const char* name, const std::string& fault) {
     throw Error(code, name + (" " + fault));
   }
@@ -183,7 +179,7 @@ class Engine {
   void remember(Plan& plan, const Operand<Matrix>& a, const Slot<Matrix>& slot) const {
     plan.known.push_back({slot, a.orientation.transposed, maps_of(*a.matrix),
                           PlanGuard(a.name, plan.planner.c_str(), options_.check_pattern)});
-    plan.known.back().guard.record(Space<Matrix>(), {pattern_of(*slot, a.name)});
+    plan.known.back().guard.record(Space<Matrix>(), {pattern_of<Matrix>(*slot, a.name)});
   }
 
   void require_plan_for(const Job<Matrix>& job) const {
@@ -204,7 +200,7 @@ class Engine {
       refuse(ErrorCode::pattern_changed, a.name, "has other maps than were planned" + remedy);
     }
     *known.slot = local_part(*a.matrix);
-    known.guard.check(Space<Matrix>(), {pattern_of(*known.slot, a.name)});
+    known.guard.check(Space<Matrix>(), {pattern_of<Matrix>(*known.slot, a.name)});
   }
 
   void require_own_values(const Matrix& C) const {

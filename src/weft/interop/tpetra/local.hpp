@@ -94,6 +94,11 @@ Local<Matrix> make_local(std::size_t num_rows, std::size_t num_cols, const RowMa
                                       entries, values);
 }
 
+template <class Matrix>
+auto pattern_of(const Local<Matrix>& a, const char* name) {
+  return raw<Space<Matrix>>(a, "the local matrix", name).pattern;
+}
+
 /// Shares the matrix's arrays, which Tpetra allows to be longer than its entries need.
 template <class Matrix>
 Local<Matrix> local_part(const Matrix& A) {

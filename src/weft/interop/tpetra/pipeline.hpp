@@ -3,9 +3,9 @@
 // and leaves a function that refills the values.
 #pragma once
 
+#include <weft/core/pattern_checks.hpp>
 #include <weft/interop/tpetra/jacobi.hpp>
 #include <weft/interop/tpetra/row_transfer.hpp>
-#include <weft/operations.hpp>
 #include <weft/transpose.hpp>
 
 #include <functional>
@@ -34,6 +34,7 @@ template <class Matrix>
 class Pipeline {
   using Spread = distributed::Spread<Matrix>;
   using Map = typename Axis<Matrix>::Map;
+  using Way = Teuchos::RCP<const Route<Matrix>>;
 
  public:
   /// Plans if it is given a list for the refills.
@@ -65,7 +66,11 @@ class Pipeline {
   Spread product(Spread a, const Spread& b) {
     require_inner_size(a, b);
     a.columns.complete(team_);
-    return local_product(a, fetched(settled(b), a));
+    const Spread whole = settled(b);
+    const auto route = route_to_columns(whole, a);
+    if (route.is_null()) return local_product(a, whole);
+    if (reads_in_place(a, whole, *route)) return product_in_place(a, whole, route);
+    return local_product(a, moved(whole, route));
   }
 
   Spread smoothed(const Spread& fine, const Spread& tentative) {
@@ -82,7 +87,8 @@ class Pipeline {
       locally(find_factors);
       refills_->push_back([](Team& team, const auto&) { team.agree(); });
     }
-    const Spread p = fetched(settled(tentative), a);
+    Spread p = settled(tentative);
+    if (const auto route = route_to_columns(p, a); !route.is_null()) p = moved(p, route);
     const Spread s = local_product(a, p);
     team_.attempt([&] {
       jacobi->plan(a.rows.owned(), *a.columns.local());
@@ -124,6 +130,11 @@ class Pipeline {
   static Space<Matrix> exec() { return {}; }
   static Slot<Matrix> new_slot() { return std::make_shared<Local<Matrix>>(); }
 
+  template <class Offset, class Ordinal>
+  static void require_valid(const RawPattern<Offset, Ordinal>& pattern, const char* name) {
+    PatternChecks<Space<Matrix>, Offset, Ordinal>::validate(exec(), pattern, name);
+  }
+
   static std::string describe(const Spread& a) {
     return a.name + (" is " + shape_text(a.rows.global_size(), a.columns.global_size()));
   }
@@ -138,27 +149,44 @@ class Pipeline {
     now_or_later([work](Team& team, const Job<Matrix>& job) { team.attempt([&] { work(job); }); });
   }
 
-  Spread local_product(const Spread& a, const Spread& b) {
+  /// A times right(B), on this rank.
+  template <class Right = std::identity>
+  Spread local_product(const Spread& a, const Spread& b, const Right& right = {}) {
     const Spread c{new_slot(), a.rows, b.columns};
     if (refills_ == nullptr) {
-      team_.attempt([&] { *c.local = spgemm(exec(), workspace_, *a.local, *b.local); });
+      team_.attempt([&] { *c.local = spgemm(exec(), workspace_, *a.local, right(*b.local)); });
       return c;
     }
     const auto handle = std::make_shared<SpgemmHandle<Local<Matrix>>>(options_);
-    team_.attempt([&] { *c.local = spgemm_symbolic(exec(), *handle, *a.local, *b.local); });
-    locally([handle, left = a.local, right = b.local, to = c.local](const auto&) {
-      spgemm_numeric(exec(), *handle, *left, *right, *to);
+    team_.attempt([&] { *c.local = spgemm_symbolic(exec(), *handle, *a.local, right(*b.local)); });
+    locally([handle, right, first = a.local, second = b.local, to = c.local](const auto&) {
+      spgemm_numeric(exec(), *handle, *first, right(*second), *to);
     });
     return c;
   }
 
-  /// The rows of the settled matrix `b` that a's local columns stand for. Only those of other
-  /// ranks travel.
-  Spread fetched(const Spread& b, const Spread& a) {
+  /// Either the rank's rows of B or those of the result must be copied to join what arrives. A
+  /// restriction's result is the smaller. Ranks may differ in this, as the messages are the same.
+  static bool reads_in_place(const Spread& a, const Spread& b, const Route<Matrix>& route) {
+    return 2 * a.rows.global_size() <= b.rows.global_size() && b.local->numRows() > 0 &&
+           route.getNumSameIDs() == std::size_t(b.local->numRows());
+  }
+
+  Spread product_in_place(const Spread& a, const Spread& b, const Way& route) {
+    Padding<Matrix> padding;
+    team_.attempt([&] { padding.plan(*b.local, route->getTargetMap()->getLocalNumElements()); });
+    const Slot<Matrix> own = local_product(a, b, padding).local;
+    const auto sources = [sent = b.local, own, left = a.local] {
+      return Sources<Matrix>{*sent, *own, left.get()};
+    };
+    return transferred(route, sources, {new_slot(), a.rows, b.columns});
+  }
+
+  /// Brings the rows of the settled matrix `b` that a's local columns stand for. Null if they are
+  /// the rows that each rank has.
+  Way route_to_columns(const Spread& b, const Spread& a) {
     const Map& rows = b.rows.owned();
-    if (team_.agree(rows->locallySameAs(*a.columns.owned()))) {
-      return a.columns.importer().is_null() ? b : moved(b, a.columns.importer());
-    }
+    if (team_.agree(rows->locallySameAs(*a.columns.owned()))) return a.columns.importer();
     const auto route = Teuchos::rcp(new typename Matrix::import_type(rows, a.columns.local()));
     team_.attempt([&] {
       if (Axis<Matrix>::delivers_all(*route)) return;
@@ -166,19 +194,27 @@ class Pipeline {
                   a.name + std::string(" has columns whose global numbers are not rows of ") +
                       b.name + "; number both alike");
     });
-    return moved(b, route);
+    return route;
   }
 
-  Spread moved(const Spread& a, const Teuchos::RCP<const Route<Matrix>>& route) {
-    if (!a.checked) team_.attempt([&] { validate(exec(), *a.local); });
+  Spread moved(const Spread& a, const Way& route) {
+    if (!a.checked)
+      team_.attempt([&] { require_valid(pattern_of<Matrix>(*a.local, a.name), a.name); });
+    const auto sources = [from = a.local] { return Sources<Matrix>{*from}; };
+    return transferred(route, sources,
+                       {new_slot(), Axis<Matrix>(route->getTargetMap()), a.columns, a.name});
+  }
+
+  /// Completes `target`, which comes with the sources' columns.
+  template <class GetSources>
+  Spread transferred(const Way& route, const GetSources& sources, Spread target) {
     const auto transfer = std::make_shared<RowTransfer<Matrix>>(route, options_);
-    const Slot<Matrix> to = new_slot();
-    Axis<Matrix> columns = transfer->plan(team_, *a.local, a.columns, *to);
+    const Slot<Matrix> to = target.local;
+    target.columns = transfer->plan(team_, sources(), target.columns, *to);
     if (refills_ != nullptr) fill_zero(exec(), to->values.data(), std::int64_t(to->nnz()));
-    now_or_later([transfer, from = a.local, to](Team& team, const auto&) {
-      transfer->fill(team, *from, *to);
-    });
-    return {to, Axis<Matrix>(route->getTargetMap()), std::move(columns), a.name};
+    now_or_later(
+        [transfer, sources, to](Team& team, const auto&) { transfer->fill(team, sources(), *to); });
+    return target;
   }
 
   Team& team_;

@@ -1,19 +1,31 @@
 // Moves a matrix's rows along the route of an Import or Export; rows that meet are added.
 //
 // A target row that gets nothing from other ranks is "plain": it is copied, with its ghost columns
-// renumbered. Every other row is the sum of its "pieces", the received rows and any local one. One
-// product of a matrix of ones with the pieces adds and sorts them all, and its plan refills them.
-// The host sees only row offsets and the pieces' patterns.
+// renumbered. Every other row is a weighted sum of "pieces", the received rows and any local one.
+// One product of a matrix of weights with the pieces adds and sorts them all, and its plan refills
+// them. The host sees only row offsets and the patterns of the pieces and weights.
 #pragma once
 
 #include <weft/interop/tpetra/mail.hpp>
+#include <weft/interop/tpetra/own_rows.hpp>
 #include <weft/interop/tpetra/runs.hpp>
 #include <weft/spgemm.hpp>
 
 #include <algorithm>
 #include <numeric>
+#include <span>
 
 namespace weft::detail::distributed {
+
+/// Without `left`, the rows of one matrix move, and every weight is one. With it, the target is
+/// `kept` plus left's ghost columns times the rows that arrive for them. The route then leads to
+/// left's columns and permutes none, and `kept` has the columns of `sent`.
+template <class Matrix>
+struct Sources {
+  const Local<Matrix>& sent;
+  const Local<Matrix>& kept = sent;
+  const Local<Matrix>* left = nullptr;
+};
 
 template <class Matrix>
 class RowTransfer {
@@ -26,37 +38,47 @@ class RowTransfer {
   RowTransfer(Teuchos::RCP<const Route<Matrix>> route, const Options& options)
       : route_(route), mail_(route), adder_(options) {}
 
-  /// Makes `target` with unset values, and returns its columns. Sorted rows stay sorted, and only
-  /// the ghost columns in use remain. `source` is valid. Collective.
-  Axis<Matrix> plan(Team& team, const Local<Matrix>& source, const Axis<Matrix>& columns,
+  /// Makes `target` with unset values, and returns its columns. Sorted rows stay sorted. Where rows
+  /// leave, only the ghost columns in use remain. The sources are valid. Collective.
+  Axis<Matrix> plan(Team& team, const Sources<Matrix>& from, const Axis<Matrix>& columns,
                     Local<Matrix>& target) {
     Draft draft;
     team.attempt([&] {
       draft.places = columns.places();
-      draft.row_map = to_host(source.graph.row_map);
+      draft.row_map = to_host(from.kept.graph.row_map);
+      if (from.left != nullptr) {
+        list_terms_of(*from.left, draft);
+      } else {
+        list_arrivals(draft);
+      }
       classify_rows(draft);
-      pack(source, draft);
+      pack(from, draft);
     });
     draft.delivery = mail_.send_patterns(team, draft.packed.data(), draft.places, *columns.owned());
     team.attempt([&] {
       draft.num_owned = Index(columns.owned()->getLocalNumElements());
-      list_ghosts(source, draft);
+      list_ghosts(from, draft);
       plan_sums(draft);
-      target = lay_out(source, draft);
+      target = lay_out(from.kept, draft);
     });
-    team.agree();
+    // The same columns need no new map and importer.
+    if (team.agree(draft.places.num_same == draft.num_owned && draft.ghosts == draft.places.others))
+      return columns;
     return {columns.owned(), std::move(draft.ghosts)};
   }
 
   /// Moves values only. Collective.
-  void fill(Team& team, const Local<Matrix>& source, const Local<Matrix>& target) {
-    team.attempt([&] { copy_runs(to_buffer_, source.values.data(), buffer_.data()); });
+  void fill(Team& team, const Sources<Matrix>& from, const Local<Matrix>& target) {
+    team.attempt([&] { copy_runs(to_mail_, from.sent.values.data(), buffer_.data()); });
     mail_.send_values(part(buffer_, 0, mail_.num_sent()),
                       part(buffer_, buffer_.size() - mail_.num_received(), mail_.num_received()));
     team.attempt([&] {
-      copy_runs(plain_, source.values.data(), target.values.data());
+      copy_runs(plain_, from.kept.values.data(), target.values.data());
       if (sums_.nnz() == 0) return;
-      spgemm_numeric(Space<Matrix>(), adder_, ones_, pieces_, sums_);
+      copy_runs(to_pieces_, from.kept.values.data(), buffer_.data());
+      if (from.left != nullptr)
+        copy_runs(to_weights_, from.left->values.data(), weights_.values.data());
+      spgemm_numeric(Space<Matrix>(), adder_, weights_, pieces_, sums_);
       copy_runs(from_sums_, sums_.values.data(), target.values.data());
     });
   }
@@ -64,13 +86,20 @@ class RowTransfer {
  private:
   static constexpr Index none = -1;
 
+  /// A received row, by its place in the mail, on its way into a row of the target.
+  struct Term {
+    Index row, arrival;
+    std::optional<std::size_t> weight;  ///< Its position in the left operand.
+  };
+
   /// What only planning needs.
   struct Draft {
-    Places<Matrix> places;  ///< The source's columns.
-    Kokkos::View<const Offset<Matrix>*, Kokkos::HostSpace> row_map;
-    std::vector<Index> source_row;  ///< For each target row, the local row that goes there.
+    Places<Matrix> places;                                           ///< The sources' columns.
+    Kokkos::View<const Offset<Matrix>*, Kokkos::HostSpace> row_map;  ///< Of the kept rows.
+    std::vector<Index> source_row;  ///< For each plain target row, the local row that goes there.
+    std::vector<Term> terms;        ///< In the order of their rows.
     std::vector<Index> summed;      ///< The target rows that are not plain, ascending.
-    std::vector<Index> piece_row;   ///< For each piece, local ones first, its target row.
+    std::vector<Index> piece_row;   ///< For each local piece, its target row.
     std::vector<Offset<Matrix>> piece_map{0};
     Kokkos::View<Index*, Kokkos::HostSpace> packed;  ///< Entries to send, then of local pieces.
     Delivery<Matrix> delivery;
@@ -95,18 +124,37 @@ class RowTransfer {
     }
   };
 
-  void classify_rows(Draft& draft) const {
+  void list_arrivals(Draft& draft) const {
     draft.source_row.assign(route_->getTargetMap()->getLocalNumElements(), none);
     std::iota(draft.source_row.begin(), draft.source_row.begin() + route_->getNumSameIDs(), 0);
     const auto from = route_->getPermuteFromLIDs();
     const auto to = route_->getPermuteToLIDs();
     for (int k = 0; k < to.size(); ++k) draft.source_row[to[k]] = from[k];
+    const auto remote = route_->getRemoteLIDs();
+    for (Index k = 0; k < remote.size(); ++k) draft.terms.push_back({remote[k], k, {}});
+    if (!std::ranges::is_sorted(remote)) std::ranges::stable_sort(draft.terms, {}, &Term::row);
+  }
 
+  void list_terms_of(const Local<Matrix>& left, Draft& draft) const {
+    draft.source_row.resize(left.numRows());
+    std::iota(draft.source_row.begin(), draft.source_row.end(), 0);
+    const auto same = Index(route_->getNumSameIDs());
+    const auto remote = route_->getRemoteLIDs();
+    std::vector<Index> arrival(remote.size());
+    for (Index k = 0; k < remote.size(); ++k) arrival[remote[k] - same] = k;
+    const auto entries = list_ghost_entries<Matrix>(left, same);
+    draft.terms.reserve(entries.size());
+    for (const auto& [row, column, position] : std::span(entries.data(), entries.size())) {
+      draft.terms.push_back({row, arrival[column - same], position});
+    }
+  }
+
+  static void classify_rows(Draft& draft) {
     if (std::is_sorted(draft.places.others.begin(), draft.places.others.end())) {
-      const auto remote = route_->getRemoteLIDs();
-      draft.summed.assign(remote.begin(), remote.end());
-      std::sort(draft.summed.begin(), draft.summed.end());
-      draft.summed.erase(std::unique(draft.summed.begin(), draft.summed.end()), draft.summed.end());
+      for (const Term& term : draft.terms) {
+        if (draft.summed.empty() || draft.summed.back() != term.row)
+          draft.summed.push_back(term.row);
+      }
     } else {
       // Renumbering changes the columns' order, so every row needs sorting.
       draft.summed.resize(draft.source_row.size());
@@ -114,32 +162,40 @@ class RowTransfer {
     }
   }
 
-  void pack(const Local<Matrix>& source, Draft& draft) {
-    RunList runs;
+  void pack(const Sources<Matrix>& from, Draft& draft) {
+    RunList sent, pieces;
+    const auto sent_map = from.left != nullptr
+                              ? decltype(draft.row_map)(to_host(from.sent.graph.row_map))
+                              : draft.row_map;
     for (const Index row : route_->getExportLIDs()) {
-      runs.add(draft.row_map(row), mail_.num_sent(), draft.length(row));
-      mail_.add_row(draft.length(row));
+      const std::size_t length = sent_map(row + 1) - sent_map(row);
+      sent.add(sent_map(row), mail_.num_sent(), length);
+      mail_.add_row(length);
     }
     for (const Index target_row : draft.summed) {
       const Index row = std::exchange(draft.source_row[target_row], none);
       if (row == none) continue;
-      runs.add(draft.row_map(row), mail_.num_sent() + draft.piece_map.back(), draft.length(row));
+      pieces.add(draft.row_map(row), mail_.num_sent() + draft.piece_map.back(), draft.length(row));
       draft.piece_map.push_back(draft.piece_map.back() + draft.length(row));
       draft.piece_row.push_back(target_row);
     }
-    to_buffer_ = runs.finish<Matrix>();
+    to_mail_ = sent.finish<Matrix>();
+    to_pieces_ = pieces.finish<Matrix>();
     const auto packed =
         allocate<Indices>("weft::tpetra::packed", mail_.num_sent() + draft.piece_map.back());
-    copy_runs(to_buffer_, source.graph.entries.data(), packed.data());
+    copy_runs(to_mail_, from.sent.graph.entries.data(), packed.data());
+    copy_runs(to_pieces_, from.kept.graph.entries.data(), packed.data());
     draft.packed = to_host(packed);
   }
 
-  void list_ghosts(const Local<Matrix>& source, Draft& draft) const {
+  void list_ghosts(const Sources<Matrix>& from, Draft& draft) const {
     const auto& places = draft.places;
+    const std::size_t same = route_->getNumSameIDs();
     auto& ghosts = draft.ghosts;
-    if (!places.others.empty()) {
+    if (same == std::size_t(from.sent.numRows())) {
+      ghosts = places.others;
+    } else if (!places.others.empty()) {
       RunList kept;
-      const std::size_t same = route_->getNumSameIDs();
       if (same > 0) kept.add(0, 0, draft.row_map(same));
       for (const Index row : route_->getPermuteFromLIDs()) {
         kept.add(draft.row_map(row), draft.row_map(row), draft.length(row));
@@ -147,7 +203,7 @@ class RowTransfer {
       const auto marks = allocate<Indices>("weft::tpetra::used_columns", places.others.size());
       fill_zero(Space<Matrix>(), marks.data(), std::int64_t(marks.size()));
       const auto runs = kept.finish<Matrix>();
-      mark_columns(runs, source.graph.entries.data(), places.num_same, marks.data());
+      mark_columns(runs, from.kept.graph.entries.data(), places.num_same, marks.data());
       const auto used = to_host(marks);
       for (std::size_t k = 0; k < used.size(); ++k) {
         if (used(k) != 0) ghosts.push_back(places.others[k]);
@@ -177,42 +233,45 @@ class RowTransfer {
     const auto of_received = draft.target_columns(draft.delivery.columns);
     for (const Index position : draft.delivery.entries) entries.push_back(of_received[position]);
 
-    const auto remote = route_->getRemoteLIDs();
-    draft.piece_row.insert(draft.piece_row.end(), remote.begin(), remote.end());
     for (const std::size_t length : mail_.received_lengths()) {
       draft.piece_map.push_back(draft.piece_map.back() + length);
     }
     buffer_ = allocate<Values>("weft::tpetra::buffer", mail_.num_sent() + entries.size());
-    return make_local<Matrix>(draft.piece_row.size(), draft.num_cols(),
+    return make_local<Matrix>(draft.piece_map.size() - 1, draft.num_cols(),
                               to_device<Matrix>("weft::tpetra::pieces", draft.piece_map),
                               to_device<Matrix>("weft::tpetra::pieces", entries),
                               part(buffer_, mail_.num_sent(), entries.size()));
   }
 
-  /// A row for each summed row, with a one for each of its pieces.
-  static Local<Matrix> list_ones(const Draft& draft) {
-    const auto& rows = draft.piece_row;
-    std::vector<Index> pieces(rows.size());
-    std::iota(pieces.begin(), pieces.end(), 0);
-    std::stable_sort(pieces.begin(), pieces.end(),
-                     [&](Index left, Index right) { return rows[left] < rows[right]; });
+  /// A row for each summed row, with a weight for each of its pieces. They start as ones.
+  Local<Matrix> list_weights(const Draft& draft) {
+    const auto num_local = Index(draft.piece_row.size());
     std::vector<Offset<Matrix>> row_map{0};
+    std::vector<Index> pieces;
+    pieces.reserve(draft.piece_row.size() + draft.terms.size());
+    RunList runs;
+    Index local = 0;
+    auto term = draft.terms.begin();
     for (const Index row : draft.summed) {
-      auto end = row_map.back();
-      while (end < pieces.size() && rows[pieces[end]] == row) ++end;
-      row_map.push_back(end);
+      if (local < num_local && draft.piece_row[local] == row) pieces.push_back(local++);
+      for (; term != draft.terms.end() && term->row == row; ++term) {
+        if (term->weight) runs.add(*term->weight, pieces.size(), 1);
+        pieces.push_back(num_local + term->arrival);
+      }
+      row_map.push_back(pieces.size());
     }
+    to_weights_ = runs.finish<Matrix>();
     std::vector<Scalar<Matrix>> ones(pieces.size(), Scalar<Matrix>(1));
-    return make_local<Matrix>(draft.summed.size(), pieces.size(),
-                              to_device<Matrix>("weft::tpetra::ones", row_map),
-                              to_device<Matrix>("weft::tpetra::ones", pieces),
-                              to_device<Matrix>("weft::tpetra::ones", ones));
+    return make_local<Matrix>(draft.summed.size(), draft.piece_map.size() - 1,
+                              to_device<Matrix>("weft::tpetra::weights", row_map),
+                              to_device<Matrix>("weft::tpetra::weights", pieces),
+                              to_device<Matrix>("weft::tpetra::weights", ones));
   }
 
   void plan_sums(Draft& draft) {
     pieces_ = list_pieces(draft);
-    ones_ = list_ones(draft);
-    sums_ = spgemm_symbolic(Space<Matrix>(), adder_, ones_, pieces_);
+    weights_ = list_weights(draft);
+    sums_ = spgemm_symbolic(Space<Matrix>(), adder_, weights_, pieces_);
   }
 
   Local<Matrix> lay_out(const Local<Matrix>& source, Draft& draft) {
@@ -252,8 +311,8 @@ class RowTransfer {
   Teuchos::RCP<const Route<Matrix>> route_;
   Mail<Matrix> mail_;
   Values buffer_;  ///< The values to send, then those of the pieces.
-  Array<Matrix, Run> to_buffer_, plain_, from_sums_;
-  Local<Matrix> ones_, pieces_, sums_;
+  Array<Matrix, Run> to_mail_, to_pieces_, to_weights_, plain_, from_sums_;
+  Local<Matrix> weights_, pieces_, sums_;
   SpgemmHandle<Local<Matrix>> adder_;
 };
 
