@@ -88,6 +88,21 @@ TEST(MueLu, TheFactoriesFollowItsParameters) {
                               .set("rap: relative diagonal floor", Teuchos::Array<double>(1, 0.9)));
 }
 
+TEST(MueLu, TheEigenvalueEstimateIsItsOwnAfterAnyNumberOfSteps) {
+  const Pde pde("Laplace3D", 5);
+  // The residual is tested at every hundredth step.
+  for (const int steps : {1, 2, 10, 110}) {
+    const List list = small().set("sa: eigenvalue estimate num iterations", steps);
+    pde.set_up(list, false);
+    const double theirs = pde.matrix->GetMaxEigenvalueEstimate();
+    const Recorder recorder;
+    pde.set_up(list, true);
+    EXPECT_NEAR(pde.matrix->GetMaxEigenvalueEstimate(), theirs, 1e-12) << steps;
+    EXPECT_TRUE(std::ranges::any_of(recorder.regions,
+                                    [](const auto& event) { return event.label == "weft::spmv"; }));
+  }
+}
+
 TEST(MueLu, CoordinatesAndRepartitioningStillWork) {
   const Pde pde("Laplace3D", 12);
   expect_same_set_up(pde, small()

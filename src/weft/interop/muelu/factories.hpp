@@ -4,6 +4,7 @@
 #pragma once
 
 #include <weft/interop/muelu/bridge.hpp>
+#include <weft/interop/muelu/power_method.hpp>
 
 #include <MueLu_FactoryManagerBase.hpp>
 #include <MueLu_Monitor.hpp>
@@ -12,6 +13,7 @@
 #include <MueLu_TransPFactory.hpp>
 #include <MueLu_Utilities.hpp>
 #include <Xpetra_MatrixUtils.hpp>
+#include <Xpetra_TpetraVector.hpp>
 
 #include <cmath>
 
@@ -100,9 +102,27 @@ class SaPFactory : public MueLu::SaPFactory<Scalar, Local, Global, Node> {
                flag("sa: calculate eigenvalue estimate")) {
       const int steps =
           this->GetParameterList().template get<int>("sa: eigenvalue estimate num iterations");
-      A->SetMaxEigenvalueEstimate(Utilities::PowerMethod(*A, inverse, steps, 1e-4));
+      A->SetMaxEigenvalueEstimate(power_method(A, inverse, steps));
     }
     return A->GetMaxEigenvalueEstimate();
+  }
+
+  /// With MueLu's tolerance and starting vector, so that the estimate is the same.
+  static Scalar power_method(const Matrix& A, const Vector& inverse, int steps) {
+    constexpr double tolerance = 1e-4;
+    constexpr unsigned seed = 123;
+    const auto& native = Bridge::unwrap(A);
+    if (!native.getCrsGraph()->getExporter().is_null() ||
+        !native.getRangeMap()->isSameAs(*native.getDomainMap())) {
+      return Utilities::PowerMethod(*A, inverse, steps, tolerance);
+    }
+    const Vector start =
+        Xpetra::VectorFactory<Scalar, Local, Global, Node>::Build(A->getRangeMap(), false);
+    start->setSeed(seed);
+    start->randomize(true);
+    const auto values = inverse->getDeviceLocalView(Xpetra::Access::ReadOnly);
+    return detail::distributed::PowerMethod(native, values.data())
+        .run(*Xpetra::toTpetra(*start), steps, tolerance);
   }
 
   void constrain(const Matrix& A, Matrix& P) const {
