@@ -3,11 +3,12 @@
 // Every array is a View of any layout, indexed (row) or (row, system). So LayoutLeft is a strided
 // batch and LayoutRight an interleaved one. Diagonals of one column serve every column of b.
 // Only x is written, and it may be b itself. A zero pivot, or a solution that is not finite, is a
-// weft::Error that names the first such system and the row; the other systems are still solved.
+// PivotError that names the first such system and the row; the other systems are still solved.
 #pragma once
 
 #include <weft/banded/engine.hpp>
 #include <weft/core/handle.hpp>
+#include <weft/solve/pivots.hpp>
 
 namespace weft {
 

@@ -2,6 +2,7 @@
 #include "fixture.hpp"
 
 #include <support/environment.hpp>
+#include <weft/solve/pivots.hpp>
 
 #include <cmath>
 
@@ -218,6 +219,7 @@ TEST_P(Banded, AZeroPivotNamesTheFirstSystemAndItsRow) {
     for (Index s = 1234; s < 5000; ++s) many.clear_column(s, 4);
     EXPECT_TRUE(
         throws(failed_solve, {"system 1,234, row 4;"}, [&] { solve(store(many, Order::right)); }));
+    EXPECT_THROW(solve(store(many, Order::left)), PivotError);
     EXPECT_TRUE(solves(problem(solver, 50, 3), Order::left));
   }
 }

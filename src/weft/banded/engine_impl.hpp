@@ -64,13 +64,16 @@ struct BandedEngine<Space, Scalar, Offset, Ordinal>::State : StateOn<Space> {
   /// `body` returns the state once it has launched a solve.
   template <class Body>
   static void run(const Space& exec, const char* operation, bool waits, const Body& body) {
+    batched::FaultKey first = batched::no_fault;
     run_unfenced(operation, [&] {
       require_default_device(exec);
       State& state = body();
       if (!waits) return;
       exec.fence();
-      batched::throw_if_system_failed(state.fault.take());
+      first = state.fault.take();
     });
+    // Thrown inside, it would come out as a plain Error.
+    batched::throw_if_system_failed(first, operation);
   }
 
   batched::FaultWord<Space> fault;

@@ -1,6 +1,6 @@
 #include <weft/batched/faults.hpp>
 #include <weft/batched/operands.hpp>
-#include <weft/core/error.hpp>
+#include <weft/solve/pivots.hpp>
 
 namespace weft::detail::batched {
 namespace {
@@ -58,18 +58,17 @@ void require_shape(const Operand& operand, std::int64_t count, std::int64_t rows
               with_commas(count) + " x " + shape_text(rows, cols));
 }
 
-void throw_if_system_failed(FaultKey key) {
+void throw_if_system_failed(FaultKey key, const char* operation) {
   if (key == no_fault) return;
   const Fault fault = FaultSink::read(key);
   const std::string place = "system " + with_commas(fault.item) + ", row " + with_commas(fault.row);
-  if (fault.cause == Cause::zero_pivot) {
-    throw Error(ErrorCode::invalid_argument,
-                "zero pivot in " + place +
-                    "; the matrix is singular, or with Pivoting::none it may need pivoting");
-  }
-  throw Error(ErrorCode::invalid_argument,
-              "the solution is not finite in " + place +
-                  "; look for a NaN or an infinity in that system, or scale it");
+  const std::string finding =
+      fault.cause == Cause::zero_pivot
+          ? "zero pivot in " + place +
+                "; the matrix is singular, or with Pivoting::none it may need pivoting"
+          : "the solution is not finite in " + place +
+                "; look for a NaN or an infinity in that system, or scale it";
+  throw PivotError(fault.row, operation + (": " + finding));
 }
 
 void throw_if_block_failed(FaultKey key) {

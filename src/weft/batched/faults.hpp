@@ -80,7 +80,7 @@ class FaultWord {
 };
 
 /// Each throws the error for a key other than no_fault.
-void throw_if_system_failed(FaultKey key);
+void throw_if_system_failed(FaultKey key, const char* operation);
 void throw_if_block_failed(FaultKey key);
 
 }  // namespace weft::detail::batched
