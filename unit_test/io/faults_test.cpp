@@ -3,6 +3,8 @@
 #include <support/environment.hpp>
 #include <support/generators.hpp>
 
+#include <sys/resource.h>
+
 namespace weft::test {
 namespace {
 
@@ -73,6 +75,19 @@ TEST_P(Refuse, AHeaderThatPromisesMoreThanMemoryHolds) {
       refuses(banner() + "100000000000000000 1 0\n", 2,
               codec().wide_ordinals ? "does not fit in memory" : "64-bit ordinals",
               codec().wide_ordinals ? ErrorCode::out_of_memory : ErrorCode::index_overflow));
+}
+
+TEST_P(Refuse, LargePromisesUnderACapOnMemory) {
+  rlim_t pages = 0;
+  std::ifstream("/proc/self/statm") >> pages;
+  rlimit usual{};
+  getrlimit(RLIMIT_AS, &usual);
+  const rlimit capped{pages * sysconf(_SC_PAGESIZE) + (rlim_t(1) << 30), usual.rlim_max};
+  if (pages == 0 || setrlimit(RLIMIT_AS, &capped) != 0) GTEST_SKIP() << "No cap can be set";
+  EXPECT_TRUE(refuses(banner() + "2000000000 1 0\n", 2, "does not fit", ErrorCode::out_of_memory));
+  EXPECT_TRUE(refuses(banner() + "9 9 2000000000\n1 1 1\n", 3, "after 1 entry"));
+  EXPECT_TRUE(refuses(banner("array real general") + "40000 40000\n1\n", 3, "after 1 entry"));
+  setrlimit(RLIMIT_AS, &usual);
 }
 
 TEST_P(Refuse, ALineWithoutEnd) {
