@@ -93,6 +93,7 @@ if ((${#python[@]})); then
 fi
 check "the README shows example/square.cpp" readme_shows_example
 check "each header alone" build weft_header_check
+check "the code in the docs" build weft_docs_check
 check clang-tidy tidy
 make_trilinos_root
 check "clang-tidy on Trilinos" tidy_trilinos

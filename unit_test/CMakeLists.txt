@@ -27,3 +27,8 @@ foreach(folder core spadd spgemm masked transpose semiring bsr_spgemm operations
     add_subdirectory(${folder})
   endif()
 endforeach()
+
+# These draw on the families above.
+add_subdirectory(sweeps)
+add_subdirectory(docs)
+add_subdirectory(fuzz)

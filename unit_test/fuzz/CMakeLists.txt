@@ -1,0 +1,13 @@
+# Only what the reader needs, so that it builds in a minute. scripts/fuzz.sh runs it.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  set(sources core/error.cpp core/host_memory.cpp io/header.cpp io/scanner.cpp io/text_input.cpp)
+  list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/src/weft/)
+  find_package(ZLIB REQUIRED)
+  add_executable(weft_fuzz_reader EXCLUDE_FROM_ALL reader.cpp ${sources})
+  target_compile_features(weft_fuzz_reader PRIVATE cxx_std_20)
+  target_include_directories(weft_fuzz_reader PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(weft_fuzz_reader PRIVATE Kokkos::kokkos ZLIB::ZLIB)
+  set(flags -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+  target_compile_options(weft_fuzz_reader PRIVATE ${flags})
+  target_link_options(weft_fuzz_reader PRIVATE ${flags})
+endif()
