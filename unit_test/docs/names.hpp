@@ -1,6 +1,8 @@
 // What the code in the docs takes for granted: names for all pages, and then for each its own.
 #pragma once
 
+#include <weft/banded.hpp>
+#include <weft/block_jacobi.hpp>
 #include <weft/bsr_spgemm.hpp>
 #include <weft/convert.hpp>
 #include <weft/galerkin.hpp>
@@ -10,6 +12,7 @@
 #include <weft/spgemm.hpp>
 #include <weft/spgemm_add.hpp>
 #include <weft/spmv.hpp>
+#include <weft/svd.hpp>
 #include <weft/transpose.hpp>
 
 namespace docs {
@@ -28,6 +31,7 @@ void update_values(const Matrix&, const Matrix& = {});
 namespace add_page { extern Matrix K; extern double dt, omega; }
 namespace api_page { extern int num_rows, num_cols; extern Indices row_map, entries; }
 namespace applying_page { extern Vector r, z; }
+namespace banded_page { extern int count; }
 namespace block_products_page { extern weft::BsrMatrix<double> A, P; }
 namespace conversions_page {
 extern Indices rows, columns;
@@ -40,6 +44,7 @@ namespace matrix_market_page {}
 namespace operations_page { extern Indices order; }
 namespace semirings_page { extern Matrix seen; }
 namespace sparse_vectors_page { extern Indices indices; }
+namespace svd_page { extern int count; extern double omega; extern Vector r; }
 namespace transpose_page {}
 // clang-format on
 
