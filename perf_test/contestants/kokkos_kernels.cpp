@@ -12,11 +12,15 @@ namespace {
 // From version 4 the numeric step sorts its result.
 #if defined(KOKKOSKERNELS_VERSION) && KOKKOSKERNELS_VERSION >= 40000
 #define WEFT_BENCH_NUMERIC_SORTS
-namespace kernels = KokkosSparse;
 constexpr int version = KOKKOSKERNELS_VERSION;
 #else
-namespace kernels = KokkosSparse::Experimental;
 constexpr int version = KOKKOS_VERSION;
+#endif
+
+#if KOKKOS_VERSION >= 40600
+namespace kernels = KokkosSparse;
+#else
+namespace kernels = KokkosSparse::Experimental;
 #endif
 
 using Space = Kokkos::DefaultExecutionSpace;
