@@ -31,13 +31,12 @@ run_tidy() {
   # Clang blames the caller for what libstdc++ 12 deprecates and then uses itself.
   { grep -zE "${WEFT_TIDY_ONLY:-}" || true; } |
     xargs -0 -I {} -P "$CMAKE_BUILD_PARALLEL_LEVEL" clang-tidy-22 --quiet --config-file=.clang-tidy \
-      --extra-arg=-Wno-deprecated-declarations {} "$@" 2>&1 |
+      --extra-arg=-Wno-{deprecated-declarations,unknown-warning-option} {} "$@" 2>&1 |
     sed '/^[0-9]* warnings\? generated\.$/d'
 }
 
-# Parsing Kokkos and GoogleTest would take half of clang-tidy's time.
+# Parsing Kokkos and GoogleTest would take half of clang-tidy's time. Sets flags to what finds them.
 precompile_for_tidy() {
-  local flags
   read -ra flags < <(grep '"command".*/unit_test/support/main.cpp' "$build_dir/compile_commands.json" |
     grep -oE -- ' (-isystem |-std=|-D|-fopenmp|-pthread)[^ ]*' | paste -s)
   printf '#include <%s>\n' complex random gtest/gtest.h Kokkos_Core.hpp >"$build_dir/tidy.hpp"
@@ -47,13 +46,13 @@ precompile_for_tidy() {
 # Templates are checked through their instances for one index width. A file that this build leaves
 # out, such as one that needs CUDA or MKL, gets the flags of its neighbours.
 tidy() {
-  local sources
+  local sources flags
   list sources '*.cpp' "${trilinos_sources[@]/#/:!}"
   mapfile -t -O "${#sources[@]}" sources < <(find "$build_dir/instances" -type f ! -name '*_64_*')
   precompile_for_tidy || return
   printf '%s\0' "${sources[@]}" |
     run_tidy -p "$build_dir" --extra-arg=-isystem{"$cuda_root","$mkl_root"}/include \
-      --extra-arg={-O0,-include-pch,"$build_dir/tidy.pch"}
+      "${flags[@]/#/--extra-arg=}" --extra-arg={-O0,-include-pch,"$build_dir/tidy.pch"}
 }
 
 # These are read with the headers of Debian sid's Trilinos. Clang refuses Kokkos Kernels 3.4's.

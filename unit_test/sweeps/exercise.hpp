@@ -63,7 +63,8 @@ bool enrol(const char* name, Subjects subjects, const std::function<Case(Draw&)>
   exercise_lists().emplace_back([=](std::vector<Exercise>& exercises) {
     for (const auto& subject : subjects()) {
       if (subject.checks_lengths || subject.name.ends_with("_simulated")) continue;
-      exercises.push_back({subject, pose, std::bind_front(open, subject)});
+      const MatrixType& type = subject;
+      exercises.push_back({type, pose, std::bind_front(open, subject)});
       exercises.back().name = name + ("_" + subject.name);
     }
   });
