@@ -106,7 +106,7 @@ Fault HostKernels<Scalar, Offset, Ordinal>::substitute(const host::Workers& work
       const bool whole = step.x.num_cols - column >= panel;
       part.b.data = &step.b(0, column);
       part.x.data = &step.x(0, column);
-      findings.add({(whole ? wide : single)(half, sources, part, begin, end)});
+      findings.add(Findings{(whole ? wide : single)(half, sources, part, begin, end)});
       column += whole ? panel : 1;
     }
   });
