@@ -18,6 +18,11 @@ foreach(folder IN ITEMS ${MKL_INCLUDE_DIR} ${GraphBLAS_INCLUDE_DIR} ${CUDAToolki
   endif()
 endforeach()
 
+target_sources(weft_bench_ops PRIVATE solve.cpp solve_peers.cpp)
+if(TARGET weft_kokkos_kernels)
+  target_link_libraries(weft_bench_ops PRIVATE weft_kokkos_kernels)
+endif()
+
 target_sources(weft_bench_ops PRIVATE operations.cpp)
 if(peers MATCHES cusparse)
   target_sources(weft_bench_ops PRIVATE conversion_peers.cpp)
