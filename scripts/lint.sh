@@ -46,9 +46,11 @@ precompile_for_tidy() {
 # Templates are checked through their instances for one index width. A file that this build leaves
 # out, such as one that needs CUDA or MKL, gets the flags of its neighbours.
 tidy() {
-  local sources flags
+  local sources flags instance
   list sources '*.cpp' "${trilinos_sources[@]/#/:!}"
-  mapfile -t -O "${#sources[@]}" sources < <(find "$build_dir/instances" -type f ! -name '*_64_*')
+  for instance in "$build_dir"/instances/*; do
+    [[ $instance == *_64_* && -f ${instance%_64_[36][24].cpp}_32_32.cpp ]] || sources+=("$instance")
+  done
   precompile_for_tidy || return
   printf '%s\0' "${sources[@]}" |
     run_tidy -p "$build_dir" --extra-arg=-isystem{"$cuda_root","$mkl_root"}/include \

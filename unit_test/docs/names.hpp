@@ -4,14 +4,18 @@
 #include <weft/banded.hpp>
 #include <weft/block_jacobi.hpp>
 #include <weft/bsr_spgemm.hpp>
+#include <weft/colouring.hpp>
 #include <weft/convert.hpp>
 #include <weft/galerkin.hpp>
+#include <weft/ilu0.hpp>
 #include <weft/masked.hpp>
+#include <weft/operations.hpp>
 #include <weft/spadd.hpp>
 #include <weft/sparse_vector.hpp>
 #include <weft/spgemm.hpp>
 #include <weft/spgemm_add.hpp>
 #include <weft/spmv.hpp>
+#include <weft/sptrsv.hpp>
 #include <weft/svd.hpp>
 #include <weft/transpose.hpp>
 
@@ -43,6 +47,7 @@ namespace masked_page {}
 namespace matrix_market_page {}
 namespace operations_page { extern Indices order; }
 namespace semirings_page { extern Matrix seen; }
+namespace solving_page { extern Vector r, z; }
 namespace sparse_vectors_page { extern Indices indices; }
 namespace svd_page { extern int count; extern double omega; extern Vector r; }
 namespace transpose_page {}

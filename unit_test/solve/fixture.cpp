@@ -120,6 +120,7 @@ Columns SolveTest::columns(const std::vector<Value>& values, Index num_cols, Lay
 std::vector<Value> SolveTest::values_in(const Columns& m) const {
   std::vector<Value> all = subject().decode(bits_of(m.array));
   std::vector<Value> values;
+  values.reserve(m.num_rows * m.num_cols);
   for (Index k = 0; k < m.num_rows * m.num_cols; ++k) {
     values.push_back(std::exchange(all[m.place(k / m.num_cols, k % m.num_cols)], NAN));
   }
