@@ -24,8 +24,9 @@ void expect_right_with(const std::string& kernel, const HostMatrix& a, const Hos
   for (const bool planned : {false, true}) {
     expect_right(multiply_one_lane, problem, {.planned = planned});
     expect_right(multiply_simulated, problem, {.planned = planned});
-    // Only a product in one call is packed.
-    const bool expected = !planned || kernel != "spgemm::fill_packed";
+    // These serve only a product in one call.
+    const bool expected =
+        !planned || (kernel != "spgemm::fill_packed" && kernel != "spgemm::fill_dense");
     EXPECT_EQ(simulated_kernels().contains("weft::" + kernel), expected) << kernel;
   }
 }
@@ -109,6 +110,19 @@ TEST(GpuKernels, PackTheShortPartsOfCutRows) {
   const HostMatrix first = multiply_simulated(left, right, {});
   EXPECT_TRUE(matches(multiply_simulated(left, right, {.planned = true}), first));
   EXPECT_TRUE(matches(multiply_simulated(left, right, {.budget = 0}), first));
+}
+
+TEST(GpuKernels, SumDenseRowsOfShortSegmentsByColumn) {
+  Generator make(12);
+  HostMatrix a = make.shuffled(make.with_repeats(make.uniform(3, 900, 850, 900), 10));
+  for (const Index length : {0, 1, 33}) a.append(make.row(length, 0, 900));
+  for (const Index columns : {70, 1281, 5001})
+    expect_right_with("spgemm::fill_dense", a, make.uniform(900, columns, 0, 48));
+
+  const HostMatrix left = make.with_fractions(a);
+  const HostMatrix right = make.with_fractions(make.uniform(900, 2000, 0, 48));
+  EXPECT_TRUE(matches(multiply_simulated(left, right, {.planned = true}),
+                      multiply_simulated(left, right, {})));
 }
 
 TEST(GpuKernels, MapAFewSlotsThatNeedSeveralWindows) {

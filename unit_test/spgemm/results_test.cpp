@@ -211,6 +211,17 @@ TEST_P(Results, ArraysNeedOnlyTheirElementsAlignment) {
   EXPECT_TRUE(download(c) == padded(expected));
 }
 
+TEST_P(Results, DenseRowsOfShortSegments) {
+  if (!subject().on_device && !subject().representative) GTEST_SKIP() << "It is for a GPU's kernel";
+  // Enough rows that a whole GPU sums them by column.
+  static const Problem problem = [] {
+    Generator random(11);
+    const HostMatrix a = random.uniform(800, 900, 330, 370);
+    return Problem("dense rows", a, random.uniform(900, 3000, 10, 44));
+  }();
+  EXPECT_TRUE(solves(*make_handle(), problem));
+}
+
 TEST_P(Results, ValuesKeepTheirFullPrecision) {
   Generator random(7);
   const HostMatrix a = random.with_fractions(row_range(mixed().a, 0, 40));

@@ -74,19 +74,25 @@ void rank_lean(const Space& exec, RankLean<Offset, Ordinal> kernel) {
   }
 }
 
+/// Turns the slot counts of C's rows into its offsets, and returns its entry count.
+template <class Ordinal, class Space, class Offset>
+std::int64_t counts_to_offsets(const Space& exec, Ordinal rows, Offset* row_map) {
+  std::int64_t nnz = 0;
+  Kokkos::parallel_reduce(
+      "weft::spgemm::sum_counts", indices(exec, rows),
+      KOKKOS_LAMBDA(std::int64_t row, std::int64_t & sum) { sum += row_map[row]; }, nnz);
+  Result<Offset, Ordinal>::check_fits(nnz);
+  prefix_sums(
+      exec, rows, row_map, KOKKOS_LAMBDA(std::int64_t row) { return row_map[row]; });
+  return nnz;
+}
+
 /// Writes C's offsets and returns its entry count.
 template <class Space, class Offset, class Ordinal>
 std::int64_t count_lean(const Space& exec, const Operands<Offset, Ordinal>& operands, bool b_sorted,
                         Offset* row_map) {
   rank_lean(exec, RankLean<Offset, Ordinal>{operands, b_sorted, {}, row_map, nullptr, nullptr});
-  std::int64_t nnz = 0;
-  Kokkos::parallel_reduce(
-      "weft::spgemm::sum_counts", indices(exec, operands.a.num_rows),
-      KOKKOS_LAMBDA(std::int64_t row, std::int64_t & sum) { sum += row_map[row]; }, nnz);
-  Result<Offset, Ordinal>::check_fits(nnz);
-  prefix_sums(
-      exec, operands.a.num_rows, row_map, KOKKOS_LAMBDA(std::int64_t row) { return row_map[row]; });
-  return nnz;
+  return counts_to_offsets(exec, operands.a.num_rows, row_map);
 }
 
 template <class Scalar, class Offset, class Ordinal>

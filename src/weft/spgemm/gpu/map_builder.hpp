@@ -5,7 +5,9 @@
 
 #include <weft/core/pattern_checks.hpp>
 #include <weft/core/result.hpp>
+#include <weft/core/row_lengths.hpp>
 #include <weft/spgemm/gpu/group_launches.hpp>
+#include <weft/spgemm/gpu/lean.hpp>
 #include <weft/spgemm/gpu/map_crew.hpp>
 #include <weft/spgemm/gpu/map_merge.hpp>
 #include <weft/spgemm/gpu/map_team.hpp>
@@ -62,6 +64,7 @@ class MapBuilder {
       finish_survey(a, plan_.sorted_b->pattern);
     }
     job_.operands = plan_.operands(a, b);
+    if (sizes_.single_use && has_dense_rows()) return mark_rows();
     map_rows();
     count_slots();
     plan_launches();
@@ -122,6 +125,29 @@ class MapBuilder {
     }
     if (!totals_.findings.uses_runs(b.num_rows)) plan_.b_likeness = nullptr;
     plan_.bundle_rows = plan_.b_likeness != nullptr ? measures_.likeness : nullptr;
+  }
+
+  /// Whether the rows are better summed by column. Only teams take long to map theirs.
+  bool has_dense_rows() const {
+    const auto& [a, b, b_likeness] = job_.operands;
+    const auto& classes = totals_.map_classes.totals;
+    const std::int64_t products = totals_.findings.products;
+    ClassTotals heavy = classes[by_team];
+    heavy += classes[by_team_first];
+    return b_likeness == nullptr && classes[by_expansion].rows == 0 && heavy.work > products / 2 &&
+           b.num_cols <= tuning::dense_row_bytes / greater(sizes_.scalar_bytes, 8) &&
+           products / a.num_rows >= tuning::dense_products * b.num_cols &&
+           products / a.nnz >= tuning::least_dense_segment &&
+           products / heavy.largest_size >= exec_.concurrency() / tuning::threads_per_dense_row &&
+           !has_rows_over(exec_, b, tuning::most_dense_segment);
+  }
+
+  std::int64_t mark_rows() {
+    const Ordinal rows = job_.operands.a.num_rows;
+    const int words = divide_up(int(job_.operands.b.num_cols), DenseRows::word_bits);
+    plan_.dense = {arena_.take<std::uint32_t>(std::int64_t(rows) * words), words};
+    mark_dense_rows(exec_, MarkDenseRows<Offset, Ordinal>{job_.operands, plan_.dense, job_.counts});
+    return counts_to_offsets(exec_, rows, job_.counts);
   }
 
   /// Whether the kernel of class `kernel` can also take class `c`, in less time than a launch.

@@ -1,6 +1,7 @@
 // All that the fill kernels need to know of a product's patterns, and the launches that use it.
 #pragma once
 
+#include <weft/spgemm/gpu/dense_rows.hpp>
 #include <weft/spgemm/gpu/fill_blocks.hpp>
 #include <weft/spgemm/gpu/fill_expanded.hpp>
 #include <weft/spgemm/gpu/fill_groups.hpp>
@@ -27,7 +28,8 @@ struct Plan {
   std::uint8_t* bundle_rows = nullptr;
   const std::uint8_t* map = nullptr;
   const std::int64_t* map_offsets = nullptr;
-  /// Empty in a plan that is to be reused.
+  /// Both are empty in a plan that is to be reused.
+  DenseRows dense;
   PackedPieces<Offset, Ordinal> packed;
   std::vector<TeamLaunch> team_launches;
   const TeamTask<Offset>* team_tasks = nullptr;
@@ -45,7 +47,10 @@ struct Plan {
   void fill(const Space& exec, Job job) const {
     job.map = map;
     job.map_offsets = map_offsets;
-    if constexpr (Job::writes_values && Job::writes_columns) fill_packed(exec, job, packed);
+    if constexpr (Job::writes_values && Job::writes_columns) {
+      fill_dense_rows(exec, job, dense);
+      fill_packed(exec, job, packed);
+    }
     for (const auto& launch : team_launches) fill_in_teams(exec, job, launch, team_tasks, strips);
     for (const auto& launch : group_launches) {
       if (b_likeness != nullptr) {

@@ -56,6 +56,21 @@ inline constexpr std::int64_t teams_per_sort = 8;
 inline constexpr int serial_sum = 32;
 inline constexpr int sum_block = 1024;
 
+// Rows that are summed by column, without a map.
+
+/// The products that each column of a row must get on average, which repay clearing and reading it.
+inline constexpr int dense_products = 2;
+/// Every window reads the whole row, so there is a limit to a row's sums.
+inline constexpr int dense_row_bytes = 160 << 10;
+/// A segment has a warp to itself, so shorter ones on average would leave most lanes idle. Longer
+/// ones than the second repay a map.
+inline constexpr int least_dense_segment = 8;
+inline constexpr int most_dense_segment = 48;
+/// A row is summed serially. It may have the share of the products of this many device threads.
+inline constexpr int threads_per_dense_row = 512;
+/// The strips that a warp loads at once.
+inline constexpr int dense_depth = 16;
+
 // Filling in values.
 
 /// The slots of the smallest class of rows that a lane group fills; each further class doubles.
