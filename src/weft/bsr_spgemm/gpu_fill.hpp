@@ -1,14 +1,17 @@
 // Fills a product of blocks from SpGEMM's plan for the pattern of blocks.
 //
 // A team owns a row, or one of the plan's pieces of a row, and takes its segments in order with a
-// barrier after each. A thread computes one element of one block product. No segment holds a slot
-// twice, so plain adds are safe and the bits repeat.
+// barrier after each. A thread computes a *tile*: a few rows of one column of one block product. No
+// segment holds a slot twice, so plain adds are safe and the bits repeat.
 #pragma once
 
 #include <weft/core/arrays.hpp>
 #include <weft/spgemm/gpu/plan.hpp>
 
 namespace weft::detail::bsr {
+
+/// The rows of a tile, and the terms of each that are loaded at once: the unknowns at a 3D node.
+inline constexpr int tile_side = 3;
 
 template <class Scalar, class Offset, class Ordinal>
 struct BlockJob {
@@ -24,16 +27,38 @@ struct BlockJob {
 
   KOKKOS_FORCEINLINE_FUNCTION int area() const { return height * width; }
 
-  /// Element (i, j) of the product of A's block `k` and B's block `l`.
-  KOKKOS_FORCEINLINE_FUNCTION Scalar element(std::int64_t k, std::int64_t l, int i, int j) const {
+  /// The tiles of a block.
+  KOKKOS_FORCEINLINE_FUNCTION int tiles() const { return divide_up(height, tile_side) * width; }
+
+  /// Adds the elements from (i, j) down of the product of A's block `k` and B's block `l`.
+  template <int rows>
+  KOKKOS_FORCEINLINE_FUNCTION void add_tile(std::int64_t k, std::int64_t l, int i, int j,
+                                            Scalar (&sums)[rows]) const {
     const Scalar* x = a_values + (k * height + i) * inner;
     const std::int64_t end = first_source != nullptr ? first_source[l + 1] : l + 1;
-    Scalar sum{};
+    WEFT_KEEP_ROLLED
     for (std::int64_t s = first_source != nullptr ? first_source[l] : l; s < end; ++s) {
-      const Scalar* y = b_values + (sources != nullptr ? sources[s] : s) * inner * width + j;
-      for (int t = 0; t < inner; ++t) sum += x[t] * y[t * width];
+      const Scalar* y = b_values + (sources != nullptr ? sources[s] : s) * (inner * width) + j;
+      WEFT_KEEP_ROLLED
+      for (int t = 0; t < inner; t += tile_side) {
+        // All loads start before the first is used.
+        Scalar left[tile_side][rows] = {};
+        Scalar right[tile_side] = {};
+        WEFT_UNROLL
+        for (int d = 0; d < tile_side; ++d) {
+          if (d < inner - t) right[d] = y[(t + d) * width];
+          WEFT_UNROLL
+          for (int r = 0; r < rows; ++r) {
+            if (d < inner - t && r < height - i) left[d][r] = x[r * inner + t + d];
+          }
+        }
+        WEFT_UNROLL
+        for (int d = 0; d < tile_side; ++d) {
+          WEFT_UNROLL
+          for (int r = 0; r < rows; ++r) sums[r] += left[d][r] * right[d];
+        }
+      }
     }
-    return sum;
   }
 };
 
@@ -51,9 +76,9 @@ class BlockSums {
         elements_(slots * job.area()),
         in_c_(job.c_values + c_begin * job.area()),
         sums_(elements_ <= scratch_elements ? scratch_at<Scalar>(team, 0) : in_c_),
-        blocks_at_once_(distinct ? greater(threads_of(team) / job.area(), 1) : 1),
-        own_block_(thread_of(team) / job.area()),
-        own_element_(thread_of(team) % job.area()) {
+        blocks_at_once_(distinct ? greater(threads_of(team) / job.tiles(), 1) : 1),
+        own_block_(thread_of(team) / job.tiles()),
+        own_tile_(tile_at(thread_of(team) % job.tiles())) {
     for (std::int64_t e = thread_of(team); e < elements_; e += threads_of(team)) {
       sums_[e] = Scalar();
     }
@@ -65,12 +90,20 @@ class BlockSums {
                                        const SlotOf& slot_of) const {
     team_.barrier();
     if (own_block_ >= blocks_at_once_) return;
-    for (std::int64_t e = own_element_; e < job_.area(); e += threads_of(team_)) {
-      const int i = int(e) / job_.width;
-      const int j = int(e) - i * job_.width;
+    WEFT_KEEP_ROLLED
+    for (Tile tile = own_tile_;; tile = tile_at(tile.index + threads_of(team_))) {
+      WEFT_KEEP_ROLLED
       for (std::int64_t n = own_block_; n < length; n += blocks_at_once_) {
-        sums_[std::int64_t(slot_of(n)) * job_.area() + e] += job_.element(k, b_begin + n, i, j);
+        const std::int64_t slot = slot_of(n);
+        Scalar terms[tile_side] = {};
+        job_.add_tile(k, b_begin + n, tile.i, tile.j, terms);
+        Scalar* sums = sums_ + slot * job_.area() + (tile.i * job_.width + tile.j);
+        WEFT_UNROLL
+        for (int r = 0; r < tile_side; ++r) {
+          if (r < job_.height - tile.i) sums[r * job_.width] += terms[r];
+        }
       }
+      if (job_.tiles() - tile.index <= threads_of(team_)) return;
     }
   }
 
@@ -81,12 +114,21 @@ class BlockSums {
   }
 
  private:
+  struct Tile {
+    int index, i, j;
+  };
+
+  KOKKOS_FORCEINLINE_FUNCTION Tile tile_at(int index) const {
+    return {index, index / job_.width * tile_side, index % job_.width};
+  }
+
   const Team& team_;
   const BlockJob<Scalar, Offset, Ordinal>& job_;
   std::int64_t elements_;
   Scalar* in_c_;
   Scalar* sums_;
-  int blocks_at_once_, own_block_, own_element_;
+  int blocks_at_once_, own_block_;
+  Tile own_tile_;
 };
 
 KOKKOS_FORCEINLINE_FUNCTION unsigned slot_in(const std::uint8_t* map, bool wide,
@@ -94,10 +136,24 @@ KOKKOS_FORCEINLINE_FUNCTION unsigned slot_in(const std::uint8_t* map, bool wide,
   return wide ? reinterpret_cast<const std::uint16_t*>(map)[index] : map[index];
 }
 
+/// The whole warp calls visit(i, fetch(i)) for each i below `count`. Its lanes fetch side by side,
+/// so that the visits do not wait for their loads one after another.
+template <class Team, class Index, class Fetch, class Visit>
+KOKKOS_FORCEINLINE_FUNCTION void each_fetched(const Team& team, Index count, Fetch fetch,
+                                              Visit visit) {
+  decltype(fetch(count)) own{};
+  WEFT_KEEP_ROLLED
+  for (Index i = 0; i < count; ++i) {
+    const auto lane = int(i & (Team::width - 1));
+    if (lane == 0 && team.lane() < count - i) own = fetch(i + team.lane());
+    visit(i, team.shuffle(own, lane));
+  }
+}
+
 /// Takes the rows of a group launch; or, without a map, all rows, and finds slots by bisection.
 template <class Scalar, class Offset, class Ordinal>
 struct FillBlockRows {
-  static constexpr int resident_teams = 3;
+  static constexpr int resident_teams = sizeof(Scalar) > 8 ? 2 : 3;
 
   BlockJob<Scalar, Offset, Ordinal> job;
   gpu::GroupLaunch<Ordinal> launch;
@@ -127,17 +183,19 @@ struct FillBlockRows {
                                                         b_sorted);
     const Offset a_begin = job.operands.a.row_map[row];
     std::int64_t mapped = 0;
-    for (Offset k = a_begin, end = job.operands.a.row_map[row + 1]; k < end; ++k) {
-      const gpu::Segment<Offset> segment = job.operands.segment(k, a_begin);
-      mapped += segment.mapped();
-      sums.add(k, segment.begin, segment.length, [&](std::int64_t n) -> Offset {
-        if (slots != nullptr) {
-          return slot_in(slots, count > gpu::narrow_slots, mapped - segment.length + n);
-        }
-        return count_below(job.c.entries + c_begin, count,
-                           job.operands.b.entries[segment.begin + n]);
-      });
-    }
+    const auto fetch = [&](Offset s) { return job.operands.segment(a_begin + s, a_begin); };
+    each_fetched(
+        team, job.operands.a.row_map[row + 1] - a_begin, fetch,
+        [&](Offset s, const gpu::Segment<Offset>& segment) {
+          mapped += segment.mapped();
+          sums.add(a_begin + s, segment.begin, segment.length, [&](std::int64_t n) -> Offset {
+            if (slots != nullptr) {
+              return slot_in(slots, count > gpu::narrow_slots, mapped - segment.length + n);
+            }
+            return count_below(job.c.entries + c_begin, count,
+                               job.operands.b.entries[segment.begin + n]);
+          });
+        });
     sums.finish();
   }
 };
@@ -145,7 +203,7 @@ struct FillBlockRows {
 /// Takes the tasks of a team launch, strip by strip.
 template <class Scalar, class Offset, class Ordinal>
 struct FillBlockTasks {
-  static constexpr int resident_teams = 3;
+  static constexpr int resident_teams = sizeof(Scalar) > 8 ? 2 : 3;
 
   BlockJob<Scalar, Offset, Ordinal> job;
   const gpu::TeamTask<Offset>* tasks;
@@ -158,13 +216,21 @@ struct FillBlockTasks {
     const gpu::TeamTask<Offset> task = tasks[team.rank()];
     const BlockSums<Team, Scalar, Offset, Ordinal> sums(team, job, scratch_elements, task.c_begin,
                                                         task.slots, true);
-    for (std::int64_t s = task.first_strip; s < task.first_strip + task.strips; ++s) {
-      const gpu::Strip<Offset> strip = list.strips[s];
-      sums.add(list.a_entries[s], std::int64_t(strip.begin), strip.length(), [&](std::int64_t n) {
-        const unsigned slot = slot_in(map + task.map_offset, task.wide, strip.map_index() + n);
-        return (slot - task.first_slot) & 0xFFFF;
-      });
-    }
+    struct Step {
+      gpu::Strip<Offset> strip;
+      Offset a_entry;
+    };
+    const auto fetch = [&](int s) {
+      return Step{list.strips[task.first_strip + s], list.a_entries[task.first_strip + s]};
+    };
+    each_fetched(team, task.strips, fetch, [&](int /*s*/, const Step& step) {
+      sums.add(step.a_entry, std::int64_t(step.strip.begin), step.strip.length(),
+               [&](std::int64_t n) {
+                 const unsigned slot =
+                     slot_in(map + task.map_offset, task.wide, step.strip.map_index() + n);
+                 return (slot - task.first_slot) & 0xFFFF;
+               });
+    });
     sums.finish();
   }
 };
@@ -185,7 +251,9 @@ struct ElementJob {
       const RowsOfA& rows;
       Offset k;
       KOKKOS_FORCEINLINE_FUNCTION Scalar operator*(Offset l) const {
-        return rows.job.element(k, l, rows.i, rows.j);
+        Scalar sum[1] = {};
+        rows.job.add_tile(k, l, rows.i, rows.j, sum);
+        return sum[0];
       }
     };
     KOKKOS_FORCEINLINE_FUNCTION Row operator[](Offset k) const { return {*this, k}; }
@@ -212,16 +280,15 @@ template <class Space, class Scalar, class Offset, class Ordinal>
 void fill_blocks(const Space& exec, const gpu::Plan<Space, Offset, Ordinal>& plan,
                  const BlockJob<Scalar, Offset, Ordinal>& job) {
   using Lanes = Team<Space>;
-  // A thread takes about two elements of an average segment. With this much scratch for each warp,
-  // half of a multiprocessor's warps still fit.
-  constexpr int elements_per_thread = 2;
+  // A thread takes one tile of an average segment. With this much scratch for each warp, half of a
+  // multiprocessor's warps still fit.
   constexpr int warp_bytes = 6 << 10;
   const auto& b = job.operands.b;
   const std::int64_t mean_length = divide_up<std::int64_t>(b.nnz, b.num_rows);
   const auto launch = [&](const char* label, std::int64_t teams, std::int64_t slots,
                           std::int64_t length, auto kernel) {
-    const auto warps = int(std::min<std::int64_t>(
-        divide_up(length * job.area(), elements_per_thread * Lanes::width), Lanes::max_warps));
+    const auto warps = int(
+        std::min<std::int64_t>(divide_up(length * job.tiles(), Lanes::width), Lanes::max_warps));
     const int room = std::min(warps * warp_bytes, Lanes::scratch_limit(exec)) / int(sizeof(Scalar));
     kernel.scratch_elements = int(std::min<std::int64_t>(slots * job.area(), room));
     Lanes::launch(exec, label,
