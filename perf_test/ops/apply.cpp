@@ -1,7 +1,8 @@
 // spmv, its transposed form, spmm and sddmm, on each case's A, with α = 1 and β = 0. The dense
-// operands are positive, and A's values are made so, so that a relative tolerance holds.
+// operands are positive, and A's values are made so, so that a relative tolerance holds. Where A
+// is made of blocks, the figures that end in _bsr take it as such, and the peer still as CSR.
 #include "ops/apply_peer.hpp"
-#include "ops/contest.hpp"
+#include "ops/blocks.hpp"
 
 #include <weft/sddmm.hpp>
 #include <weft/spmm.hpp>
@@ -54,7 +55,8 @@ void plain_sample(const Dense& u, const Dense& v, const Matrix& c, const Values&
       });
 }
 
-/// Times Weft without and with the pattern check, and the fastest of the peer's algorithms.
+/// Times Weft without and with the pattern check, on its vendor back end, and the fastest of the
+/// peer's algorithms.
 template <class Handle, class Call>
 void compete(Contest& contest, const std::string& figure, const Call& call, const PeerCalls& peer,
              const Values& result, const Values& expected) {
@@ -70,6 +72,11 @@ void compete(Contest& contest, const std::string& figure, const Call& call, cons
     Handle handle({.check_pattern = checked});
     call(handle);
     time(checked ? "checked" : "weft", [&] { call(handle); });
+  }
+  if (std::string_view(apply_peer) == "cusparse" && !figure.ends_with("_bsr")) {
+    Handle handle({.backend = weft::Backend::cusparse, .check_pattern = false});
+    call(handle);
+    time("vendor", [&] { call(handle); });
   }
   auto& timings = contest.timings;
   const auto first = std::ssize(timings);
@@ -92,17 +99,23 @@ void time_product(Contest& contest, const std::string& figure, bool transposes,
   plain_product(transposes ? weft::transpose(Space(), A) : A, view_of(x),
                 view_of({expected.data(), rows, columns, row_major}));
   const PeerCalls peer = peer_products(as_csr(A), transposes, x, y, contest.host_threads());
-  if (columns > 1) {
+  const auto compete_with = [&](const auto& matrix, const std::string& name) {
+    using Type = std::decay_t<decltype(matrix)>;
+    if (columns > 1) {
+      const auto call = [&](auto& handle) {
+        weft::spmm(Space(), handle, 1, matrix, view_of(x), 0, view_of(y));
+      };
+      return compete<weft::SpmmHandle<Type>>(contest, name, call, peer, result, expected);
+    }
     const auto call = [&](auto& handle) {
-      weft::spmm(Space(), handle, 1, A, view_of(x), 0, view_of(y));
+      if (!transposes) return weft::spmv(Space(), handle, 1, matrix, given, 0, result);
+      weft::spmv(Space(), handle, 1, weft::transposed(matrix), given, 0, result);
     };
-    return compete<weft::SpmmHandle<Matrix>>(contest, figure, call, peer, result, expected);
-  }
-  const auto call = [&](auto& handle) {
-    if (transposes) return weft::spmv(Space(), handle, 1, weft::transposed(A), given, 0, result);
-    weft::spmv(Space(), handle, 1, A, given, 0, result);
+    compete<weft::SpmvHandle<Type>>(contest, name, call, peer, result, expected);
   };
-  compete<weft::SpmvHandle<Matrix>>(contest, figure, call, peer, result, expected);
+  compete_with(A, figure);
+  if (const auto blocks = in_full_blocks(A)) compete_with(*blocks, figure + "_bsr");
+  if (columns > 1) return;
   contest.time_copy(figure, A.nnz() * (sizeof(double) + sizeof(int)) + A.num_rows() * sizeof(int) +
                                 (rows + inner) * sizeof(double));
 }

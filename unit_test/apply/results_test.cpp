@@ -123,6 +123,35 @@ TEST_P(Applying, SddmmMatchesTheOracle) {
   }
 }
 
+TEST_P(Applying, AutomaticSamplesLongEvenRowsThroughTheVendor) {
+  const bool measured =
+      !subject().complex && subject().scalar_size == 8 && subject().offset_size == 4;
+  if (!measured || subject().backend != Backend::cusparse) GTEST_SKIP() << "It has no choice";
+  applier = subject().make_applier(*instance, Options{.check_pattern = false});
+  const HostMatrix long_rows = random.banded(60'000, 60'000, 40);
+  for (const HostMatrix* c : {&long_rows, &matrices()[0]}) {
+    EXPECT_TRUE(samples(upload(*c), *c, 16, Layout::right, Layout::left, 1));
+    EXPECT_EQ(applier->sampling_backend(), c == &long_rows ? Backend::cusparse : Backend::native);
+  }
+}
+
+TEST_P(Applying, LargeMatricesMatchTheOracle) {
+  if (!subject().on_device || subject().backend != Backend::native) GTEST_SKIP() << "Small ones do";
+  // They fill a GPU, have a band that is too wide for its cache, and repay a row-major copy of X.
+  static const HostMatrix star = Generator(1).stencil(96, 96, 8, false);
+  static const HostMatrix box = Generator(2).stencil(24, 24, 24, true);
+  use({.check_pattern = false});
+  for (const HostMatrix* a : {&star, &box}) {
+    const DeviceMatrix stored = upload(*a);
+    for (const Read read : {Read::plain, Read::conjugate_transposed})
+      EXPECT_TRUE(multiplies({stored, read, {}}, *a, {}));
+    EXPECT_TRUE(multiplies({stored, {}, {}}, *a, {Product::spmm, 13, Layout::left, Layout::left}));
+    if (!subject().representative) continue;
+    EXPECT_TRUE(multiplies({stored, {}, {}}, *a, {Product::spmm, 64}));
+    EXPECT_TRUE(samples(stored, *a, 64, Layout::right, Layout::left, 0));
+  }
+}
+
 TEST_P(Applying, TheFormsWithoutAHandleAgree) {
   applier = subject().make_applier(*instance, std::nullopt);
   const HostMatrix& a = matrices()[2];

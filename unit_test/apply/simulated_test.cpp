@@ -1,8 +1,9 @@
 // The GPU's kernels on simulated warps.
 #include <apply/oracle.hpp>
 #include <support/simulated.hpp>
-#include <weft/apply/native.hpp>
-#include <weft/apply/plan_impl.hpp>
+#include <weft/apply/gpu/native.hpp>
+#include <weft/apply/gpu/plan_impl.hpp>
+#include <weft/core/memory_source.hpp>
 
 #include <gtest/gtest.h>
 
@@ -46,6 +47,15 @@ class Rig {
     return values_from(values_.data(), Index(values_.size()));
   }
 
+  /// Writes a pattern with as many rows and entries over the old one.
+  void change_to(const HostMatrix& a) {
+    std::ranges::copy(a.row_map, row_map_.begin());
+    std::ranges::copy(a.entries, entries_.begin());
+    std::ranges::copy(values_as<double>(a.values), values_.begin());
+  }
+
+  std::size_t bytes_held() const { return ledger_.held(); }
+
  private:
   template <class T>
   static RawDense<T> dense(T* data, const HostDense& m, bool by_columns) {
@@ -55,7 +65,7 @@ class Rig {
   std::vector<int> row_map_, entries_;
   std::vector<double> values_;
   detail::RawApplied<double, int, int> operand_;
-  detail::MemoryLedger ledger_{detail::memory_source<Kokkos::HostSpace>(), std::size_t(1) << 30};
+  detail::MemoryLedger ledger_{detail::memory_source<Kokkos::HostSpace>(), ~std::size_t(0)};
   detail::applying::Native<Simulated, double, int, int> kernels_;
 };
 
@@ -78,7 +88,7 @@ void expect_products(const HostMatrix& stored, const HostMatrix& elements, Block
 
 TEST(SimulatedApply, ProductsMatchTheOracle) {
   int seed = 0;
-  for (const int threads : {64, 1 << 18}) {  // A launch for each few columns, and one for all.
+  for (const int threads : {64, 1 << 18}) {  // Matrices that fill the device, and small ones.
     Simulated::device_threads = threads;
     for (const HostMatrix& a : every_kind_of_row()) expect_products(a, a, {}, ++seed);
     Generator random(seed);
@@ -87,6 +97,74 @@ TEST(SimulatedApply, ProductsMatchTheOracle) {
     blocks.values = random_dense(random, blocks.nnz(), 6, false).values;
     expect_products(blocks, unblocked(blocks, 2, 3), {2, 3}, seed);
   }
+}
+
+bool multiplies(Rig& rig, const HostMatrix& elements, Index columns) {
+  Generator random(2);
+  const HostDense x = random_dense(random, elements.num_cols, columns, false);
+  const HostDense y = random_dense(random, elements.num_rows, columns, false);
+  return rig.multiply(x, y, false) == applied(2, real_part(elements), x, -3, y);
+}
+
+TEST(SimulatedApply, TasksOfOneShapeShareARecordAndOthersDoNot) {
+  HostMatrix a = Generator(1).banded(6000, 6000, 3);
+  for (const Index k : {9001, 20'000, 33'333}) a.entries[k] = k % 2 == 0 ? 0 : a.entries[k] + 1;
+  for (const bool flips : {false, true}) {
+    Rig rig(a, {}, flips, true);
+    EXPECT_TRUE(multiplies(rig, flips ? transposed(a) : a, 1));
+    const Index transposed_copy = flips ? 8 * a.nnz() + 4 * a.num_cols : 0;
+    EXPECT_LT(Index(rig.bytes_held()), transposed_copy + a.nnz() * (flips ? 3 : 1));
+  }
+}
+
+TEST(SimulatedApply, TasksWithScatteredColumnsReadTheMatrixItself) {
+  Generator random(1);
+  HostMatrix a = random.uniform(50, 200'000, 0, 40);
+  for (const Index length : {700, 3, 2000}) a.append(random.row(length, 0, 200'000));
+  for (const Index length : {700, 3, 2000}) a.append(random.row(length, 0, 5000));
+  Rig rig(a, {}, false, true);
+  EXPECT_TRUE(multiplies(rig, a, 1));
+}
+
+TEST(SimulatedApply, TasksCoverAPatternThatHasChanged) {
+  const HostMatrix a = every_kind_of_row()[3];
+  HostMatrix upside_down = zeros(0, a.num_cols);
+  for (Index i = a.num_rows; i-- > 0;) upside_down.append(a.row(i));
+  for (const Index columns : {1, 16}) {
+    Rig rig(a, {}, false, false);
+    EXPECT_TRUE(multiplies(rig, a, columns));
+    rig.change_to(upside_down);
+    EXPECT_TRUE(multiplies(rig, upside_down, columns));
+  }
+}
+
+TEST(SimulatedApply, StripsOrderEveryTaskOnceWithPlanesAsNeighbours) {
+  const detail::applying::Strips strips{.planes = 4, .plane = 10, .strip = 3};
+  std::set<Index> places;
+  for (Index task = 0; task < 47; ++task) places.insert(strips.place(task));
+  EXPECT_EQ(places.size(), 47U);
+  EXPECT_EQ(*places.begin(), 0);
+  EXPECT_EQ(*places.rbegin(), 46);
+  EXPECT_EQ(strips.place(14), strips.place(4) + 3);
+}
+
+TEST(SimulatedApply, AWideBandIsCutInStrips) {
+  const HostMatrix a = Generator(1).stencil(10, 10, 12, false);
+  const std::vector<int> row_map(a.row_map.begin(), a.row_map.end());
+  const std::vector<int> entries(a.entries.begin(), a.entries.end());
+  const detail::applying::Rows<int, int> rows{
+      {row_map.data(), entries.data(), 1200, 1200, int(a.nnz())}, nullptr, {}};
+  detail::MemoryLedger ledger(detail::memory_source<Kokkos::HostSpace>(), ~std::size_t(0));
+  detail::Arena arena(ledger, "tasks");
+  const auto tasks = detail::applying::cut_tasks(Simulated(), rows, {64, 4, true, 20}, arena);
+  std::vector<int> covered(1200);
+  Index jumps = 0;
+  for (Index t = 0; t < tasks.count; ++t) {
+    for (int r = 0; r < tasks.list[t].rows; ++r) ++covered.at(tasks.list[t].first_row + r);
+    jumps += t > 0 && tasks.list[t].first_row > tasks.list[t - 1].first_row + 60 ? 1 : 0;
+  }
+  EXPECT_EQ(std::ranges::count(covered, 1), 1200);
+  EXPECT_GE(jumps, 40);
 }
 
 TEST(SimulatedApply, SamplesMatchTheOracle) {

@@ -39,6 +39,7 @@ class Applier {
   virtual Value on_vector(VectorCall call, Value alpha, const DeviceMatrix& x, Value beta,
                           const DeviceDense& y, const DeviceDense& m) = 0;
   virtual Backend backend() const = 0;
+  virtual Backend sampling_backend() const = 0;
   virtual std::size_t peak_memory_bytes() const = 0;
 };
 

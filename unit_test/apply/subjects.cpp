@@ -99,6 +99,7 @@ class TypedApplier final : public Applier {
   }
 
   Backend backend() const override { return spmv_.backend(); }
+  Backend sampling_backend() const override { return sddmm_.backend(); }
   std::size_t peak_memory_bytes() const override { return spmm_.peak_memory_bytes(); }
 
  private:

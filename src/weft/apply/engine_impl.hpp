@@ -1,10 +1,13 @@
 // The checks on a call, and the choice of when a back end starts afresh.
 #pragma once
 
+#include <weft/apply/gpu/native.hpp>
 #include <weft/apply/host/native.hpp>
-#include <weft/apply/native.hpp>
 #include <weft/apply/scale.hpp>
+#include <weft/core/operation.hpp>
 #include <weft/core/pattern_checks.hpp>
+#include <weft/core/row_lengths.hpp>
+#include <weft/vendor/csr.hpp>
 
 #include <optional>
 
@@ -26,7 +29,31 @@ struct ApplyEngine<Space, Scalar, Offset, Ordinal>::State : StateOn<Space> {
   };
 
   explicit State(const Options& options)
-      : StateOn<Space>(options), checked(options.check_pattern) {}
+      : StateOn<Space>(options),
+        checked(options.check_pattern),
+        automatic(options.backend == Backend::automatic) {}
+
+  /// Whether the vendor is known to sample a valid pattern faster. With the check on, it would
+  /// need a pass to hash the pattern.
+  bool suits_vendor([[maybe_unused]] const Space& exec,
+                    [[maybe_unused]] const RawPattern<Offset, Ordinal>& c,
+                    [[maybe_unused]] const SampledUpdate<Scalar>& update) const {
+    namespace tuning = applying::tuning;
+    if constexpr (has_vendor<Space> && std::is_same_v<Scalar, double> && sizeof(Offset) == 4) {
+      if (checked || this->ledger.has_budget() || c.nnz < tuning::vendor_entries) return false;
+      const std::int64_t mean = c.nnz / c.num_rows;
+      const bool taken =
+          mean < c.num_cols && c.nnz <= vendor::most_narrow_entries &&
+          (std::uintptr_t(c.row_map) | std::uintptr_t(c.entries) | std::uintptr_t(update.values)) %
+                  16 ==
+              0 &&
+          applying::has_packed_rows(update.u) && applying::has_packed_rows(flipped(update.v));
+      return taken && mean >= tuning::vendor_row && update.u.num_cols >= tuning::vendor_inner &&
+             !has_rows_over(exec, c, tuning::vendor_skew * mean);
+    } else {
+      return false;
+    }
+  }
 
   std::unique_ptr<Kernels> make_kernels([[maybe_unused]] const Space& exec) {
     if (this->backend == Backend::native) {
@@ -46,11 +73,15 @@ struct ApplyEngine<Space, Scalar, Offset, Ordinal>::State : StateOn<Space> {
     throw_unavailable<Space>(this->backend);
   }
 
-  void start(const Space& exec, Prepared& own, const Operand& a, const char* name) {
+  void start(const Space& exec, Prepared& own, const Operand& a, const char* name,
+             const SampledUpdate<Scalar>* sampled) {
     require_default_device(exec);
     exec.fence();
     own = {};
     Checks::validate(exec, a.matrix.pattern, name);
+    if (automatic && sampled != nullptr)
+      this->backend =
+          suits_vendor(exec, a.matrix.pattern, *sampled) ? Backend::cusparse : Backend::native;
     own = {a.matrix.pattern,
            a.matrix.block,
            {},
@@ -61,12 +92,13 @@ struct ApplyEngine<Space, Scalar, Offset, Ordinal>::State : StateOn<Space> {
   /// Calls use(kernels for `a`), unless the operands give no terms, and then scale().
   template <class Use, class Scale>
   void run(const Space& exec, const Operand& a, const char* name, bool has_terms,
-           const DenseUpdate<Scalar>* update, const Use& use, const Scale& scale) {
+           const DenseUpdate<Scalar>* update, const SampledUpdate<Scalar>* sampled, const Use& use,
+           const Scale& scale) {
     const auto& pattern = a.matrix.pattern;
     Prepared& own = prepared[a.orientation.transposed ? 1 : 0];
     try {
       const bool known = own.kernels && own.pattern == pattern && own.block == a.matrix.block;
-      if (!known) start(exec, own, a, name);
+      if (!known) start(exec, own, a, name, sampled);
       if (!has_terms) {
         if (checked && known) Checks::validate(exec, pattern, name);
         // Kernels trust the pattern at their first call, by when it may have changed.
@@ -77,7 +109,7 @@ struct ApplyEngine<Space, Scalar, Offset, Ordinal>::State : StateOn<Space> {
       }
       if (checked && own.kernels->remembers_pattern(a, update)) {
         const Fingerprint print = Checks::fingerprints(exec, {pattern})[0];
-        if (known && own.print != print) start(exec, own, a, name);
+        if (known && own.print != print) start(exec, own, a, name, sampled);
         own.print = print;
       }
       use(*own.kernels);
@@ -93,6 +125,7 @@ struct ApplyEngine<Space, Scalar, Offset, Ordinal>::State : StateOn<Space> {
   }
 
   bool checked;
+  bool automatic;
   Prepared prepared[2];
 };
 
@@ -151,7 +184,8 @@ void ApplyEngine<Space, Scalar, Offset, Ordinal>::apply(const Space& exec, Appli
 
     const bool has_terms = pattern.nnz > 0 && update.y.num_cols > 0 && update.alpha != Scalar();
     state<State>().run(
-        exec, a, "A", has_terms, &update, [&](auto& kernels) { kernels.multiply(exec, a, update); },
+        exec, a, "A", has_terms, &update, nullptr,
+        [&](auto& kernels) { kernels.multiply(exec, a, update); },
         [&] { scale_dense(exec, update.beta, update.y); });
   });
 }
@@ -173,7 +207,8 @@ void ApplyEngine<Space, Scalar, Offset, Ordinal>::sample(const Space& exec, cons
     check_apart(values, "C", update.v, "V");
     const bool has_terms = pattern.nnz > 0 && update.u.num_cols > 0 && update.alpha != Scalar();
     state<State>().run(
-        exec, c, "C", has_terms, nullptr, [&](auto& kernels) { kernels.sample(exec, c, update); },
+        exec, c, "C", has_terms, nullptr, &update,
+        [&](auto& kernels) { kernels.sample(exec, c, update); },
         [&] { scale_dense(exec, update.beta, values); });
   });
 }

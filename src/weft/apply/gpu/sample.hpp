@@ -5,9 +5,8 @@
 // each is whole in some lane. Otherwise each lane has an entry to itself.
 #pragma once
 
-#include <weft/apply/pack.hpp>
-#include <weft/apply/plan.hpp>
-#include <weft/core/collectives.hpp>
+#include <weft/apply/gpu/pack.hpp>
+#include <weft/apply/gpu/tasks.hpp>
 
 namespace weft::detail::applying {
 
@@ -15,23 +14,22 @@ namespace weft::detail::applying {
 template <class Scalar, class Offset, class Ordinal, int count>
 struct SampleRows {
   static constexpr int resident_teams = sizeof(Scalar) > 8 ? 3 : 4;
-  static constexpr int items = tuning::panel_items;
+  static constexpr int items = tuning::sampled_items;
 
   struct alignas(16) Starts {
     const Scalar* u;
     const Scalar* v;
   };
 
-  Rows<Scalar, Offset, Ordinal, false> c;
+  Rows<Offset, Ordinal> c;
   SampledUpdate<Scalar> job;
-  const Task* tasks;
-  std::int64_t task_count;
+  Tasks tasks;
   int* fault;
 
   template <class Team>
   KOKKOS_INLINE_FUNCTION void operator()(const Team& team) const {
-    if (global_warp(team) >= task_count) return;
-    const Task task = load_whole(tasks + global_warp(team));
+    if (global_warp(team) >= tasks.count) return;
+    const Task task = load_whole(tasks.list + global_warp(team));
     bool faulty = global_warp(team) == 0 && !c.has_sound_ends();
     for (int r = team.lane(); r < task.rows; r += Team::width) c.span(task.first_row + r, faulty);
     if (!any_lane(team, faulty)) sample(team, task, faulty);
@@ -54,7 +52,8 @@ struct SampleRows {
       Ordinal columns[items];
       int rows[items] = {};
       WEFT_UNROLL
-      for (int item = 0; item < items; ++item) columns[item] = c.column(task, entry(item), faulty);
+      for (int item = 0; item < items; ++item)
+        columns[item] = c.checked(c.pattern.entries[entry(item)], faulty);
       WEFT_KEEP_ROLLED
       for (int left = task.rows; left > 1; left -= left / 2) {
         WEFT_UNROLL
@@ -99,25 +98,29 @@ struct SampleRows {
     constexpr int groups = Team::width / lanes;
     const int member = team.lane() % lanes;
     WEFT_KEEP_ROLLED
-    for (int first = team.lane() / lanes; first - team.lane() / lanes < size;
+    for (int first = team.lane() / lanes * depth; first - team.lane() / lanes * depth < size;
          first += groups * depth) {
       Starts starts[depth];
       WEFT_UNROLL
-      for (int d = 0; d < depth; ++d) starts[d] = load_whole(staged + first + d * groups);
+      for (int d = 0; d < depth; ++d) starts[d] = load_whole(staged + first + d);
       Scalar sums[depth] = {};
       WEFT_KEEP_ROLLED
       for (std::int64_t i = member * count; i < job.u.num_cols; i += lanes * count) {
-        Elements left[depth];
+        // Entries of one row load it once.
+        const auto starts_row = [&](int d) { return d == 0 || starts[d].u != starts[d - 1].u; };
+        Elements left[depth] = {};
         Elements right[depth];
         WEFT_UNROLL
         for (int d = 0; d < depth; ++d) {
-          left[d] = Elements::load(starts[d].u + (count > 1 ? i : i * job.u.col_stride));
+          if (starts_row(d))
+            left[d] = Elements::load(starts[d].u + (count > 1 ? i : i * job.u.col_stride));
           right[d] = Elements::load(starts[d].v + (count > 1 ? i : i * job.v.row_stride));
         }
         WEFT_UNROLL
         for (int d = 0; d < depth; ++d) {
+          if (starts_row(d)) left[0] = left[d];
           WEFT_UNROLL
-          for (int h = 0; h < count; ++h) sums[d] += left[d].of[h] * right[d].of[h];
+          for (int h = 0; h < count; ++h) sums[d] += left[0].of[h] * right[d].of[h];
         }
       }
       // Each step halves the entries that a lane answers for.
@@ -133,22 +136,21 @@ struct SampleRows {
       WEFT_UNROLL
       for (int step = depth; step < lanes; step *= 2)
         sums[0] += team.shuffle(sums[0], team.lane() ^ step);
-      const int e = first + member * groups;
+      const int e = first + member;
       if (member < depth && e < size) update(values[e], job.alpha, sums[0], job.beta);
     }
   }
 };
 
 template <class Space, class Scalar, class Offset, class Ordinal>
-void sample_on_gpu(const Space& exec, const Plan<Space, Offset, Ordinal>& plan,
-                   const SampledUpdate<Scalar>& job) {
+void sample_on_gpu(const Space& exec, const Rows<Offset, Ordinal>& c, const Tasks& tasks,
+                   const SampledUpdate<Scalar>& job, int* fault) {
   const auto launch = [&]<int count>(std::integral_constant<int, count>) {
     using Kernel = SampleRows<Scalar, Offset, Ordinal, count>;
     constexpr int bytes = Kernel::items * Team<Space>::width * int(sizeof(typename Kernel::Starts));
     Team<Space>::launch(exec, "weft::apply::sample",
-                        warp_shape(exec, plan.task_count, tuning::team_warps, bytes),
-                        Kernel{plan.template rows<false, Scalar>(nullptr, false), job, plan.tasks,
-                               plan.task_count, &plan.findings->fault});
+                        warp_shape(exec, tasks.count, tuning::team_warps, bytes),
+                        Kernel{c, job, tasks, fault});
   };
   if (job.v.by_columns() && has_packed_rows(job.u) && has_packed_rows(flipped(job.v)))
     return launch(std::integral_constant<int, pack_size<Scalar>>());
