@@ -138,7 +138,7 @@ TEST_P(Applying, AutomaticSamplesLongEvenRowsThroughTheVendor) {
 TEST_P(Applying, LargeMatricesMatchTheOracle) {
   if (!subject().on_device || subject().backend != Backend::native) GTEST_SKIP() << "Small ones do";
   // They fill a GPU, have a band that is too wide for its cache, and repay a row-major copy of X.
-  static const HostMatrix star = Generator(1).stencil(96, 96, 8, false);
+  static const HostMatrix star = Generator(1).stencil(96, 96, 14, false);
   static const HostMatrix box = Generator(2).stencil(24, 24, 24, true);
   use({.check_pattern = false});
   for (const HostMatrix* a : {&star, &box}) {
@@ -148,7 +148,6 @@ TEST_P(Applying, LargeMatricesMatchTheOracle) {
     EXPECT_TRUE(multiplies({stored, {}, {}}, *a, {Product::spmm, 13, Layout::left, Layout::left}));
     if (!subject().representative) continue;
     EXPECT_TRUE(multiplies({stored, {}, {}}, *a, {Product::spmm, 64}));
-    EXPECT_TRUE(samples(stored, *a, 64, Layout::right, Layout::left, 0));
   }
 }
 

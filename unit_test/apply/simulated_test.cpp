@@ -149,21 +149,21 @@ TEST(SimulatedApply, StripsOrderEveryTaskOnceWithPlanesAsNeighbours) {
 }
 
 TEST(SimulatedApply, AWideBandIsCutInStrips) {
-  const HostMatrix a = Generator(1).stencil(10, 10, 12, false);
+  const HostMatrix a = Generator(1).stencil(10, 10, 24, false);
   const std::vector<int> row_map(a.row_map.begin(), a.row_map.end());
   const std::vector<int> entries(a.entries.begin(), a.entries.end());
   const detail::applying::Rows<int, int> rows{
-      {row_map.data(), entries.data(), 1200, 1200, int(a.nnz())}, nullptr, {}};
+      {row_map.data(), entries.data(), 2400, 2400, int(a.nnz())}, nullptr, {}};
   detail::MemoryLedger ledger(detail::memory_source<Kokkos::HostSpace>(), ~std::size_t(0));
   detail::Arena arena(ledger, "tasks");
   const auto tasks = detail::applying::cut_tasks(Simulated(), rows, {64, 4, true, 20}, arena);
-  std::vector<int> covered(1200);
+  std::vector<int> covered(2400);
   Index jumps = 0;
   for (Index t = 0; t < tasks.count; ++t) {
     for (int r = 0; r < tasks.list[t].rows; ++r) ++covered.at(tasks.list[t].first_row + r);
     jumps += t > 0 && tasks.list[t].first_row > tasks.list[t - 1].first_row + 60 ? 1 : 0;
   }
-  EXPECT_EQ(std::ranges::count(covered, 1), 1200);
+  EXPECT_EQ(std::ranges::count(covered, 1), 2400);
   EXPECT_GE(jumps, 40);
 }
 

@@ -30,7 +30,7 @@ const std::vector<Exercise>& exercises() {
 std::uint64_t first_seed(const Exercise& exercise) {
   std::uint64_t seed = 0;
   for (const unsigned char letter : exercise.name) seed = (seed * 31 + letter) % 1'000'003;
-  return seed * 1'000'000 + std::stoull("0" + environment("WEFT_TEST_SEED"));
+  return seed * 1'000'000 + std::strtoull(environment("WEFT_TEST_SEED").c_str(), nullptr, 10);
 }
 
 Case pose(const Exercise& exercise, const Transfers& transfers, std::uint64_t seed, Index size) {

@@ -98,7 +98,8 @@ Tasks cut_tasks(const Space& exec, const Rows<Offset, Ordinal>& a, CutRule rule,
   const std::int64_t stretches = divide_up<std::int64_t>(entries + a.element_rows() * row_weight,
                                                          rule.entries * tuning::tasks_per_stretch);
   const std::int64_t part_length =
-      std::clamp<std::int64_t>(entries * Team<Space>::width / exec.concurrency(), rule.entries,
+      std::clamp<std::int64_t>(entries * Team<Space>::width / exec.concurrency(),
+                               rule.entries * (rule.padded ? tuning::shortest_padded_part : 1),
                                rule.entries * tuning::longest_part);
   auto* tallies = arena.take<std::int64_t>(2 * stretches + 1);
   const auto run = [&](Task* tasks, Strips strips) {

@@ -59,9 +59,8 @@ class Native final : public Kernels<Space, Scalar, Offset, Ordinal> {
   void sample(const Space& exec, const Operand& c, const SampledUpdate<Scalar>& update) override {
     prepare(exec, c);
     constexpr int entries = tuning::sampled_items * width;
-    const CutRule rule{entries, entries, false,
-                       strip_rows(plan_->rows(), update.u.num_cols * std::int64_t(sizeof(Scalar)))};
-    sample_on_gpu(exec, plan_->rows(), plan_->tasks(exec, rule), update, plan_->fault());
+    sample_on_gpu(exec, plan_->rows(), plan_->tasks(exec, {entries, entries, false}), update,
+                  plan_->fault());
   }
 
   bool found_fault(const Space& exec) const override {

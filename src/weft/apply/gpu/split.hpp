@@ -33,7 +33,13 @@ Split choose_split(const Space& exec, const Rows<Offset, Ordinal>& a, int column
   const double bytes = double(pattern.num_cols) * a.block.width / a.element_rows() * row_bytes;
   for (; rows > 1 && rows * bytes > tuning::task_bytes; rows /= 2)
     pass_bits = std::max(pass_bits - 1, 0);
-  return {column_bits, pass_bits, {entries, rows, true, strip_rows(a, row_bytes)}};
+
+  // Only a large square matrix can have a band that is too wide.
+  const int strip_rows = tuning::strip_bytes >> bits_for(row_bytes);
+  const bool may_be_wide = pattern.num_rows == pattern.num_cols &&
+                           a.block.height == a.block.width &&
+                           a.element_rows() / tuning::least_planes / 2 > strip_rows;
+  return {column_bits, pass_bits, {entries, rows, true, may_be_wide ? strip_rows : 0}};
 }
 
 }  // namespace weft::detail::applying

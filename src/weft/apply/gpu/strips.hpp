@@ -45,11 +45,13 @@ Strips find_strips(const Space& exec, const Rows<Offset, Ordinal> a, int strip_r
       });
   RowSpans spans = read_back(exec, sampled);
   std::ranges::sort(spans.of);
+  constexpr int quarter = tuning::band_samples / 4;
+  const std::int64_t span = spans.of[tuning::band_samples / 2];
+  if (spans.of[3 * quarter] - spans.of[quarter] > span / tuning::band_tolerance) return {};
   const double tasks_per_row = double(tasks) / double(a.element_rows());
-  const auto plane =
-      std::int64_t(double(spans.of[tuning::band_samples / 2]) / 2 * a.block.width * tasks_per_row);
+  const auto plane = std::int64_t(double(span) / 2 * a.block.width * tasks_per_row);
   const auto strip = std::int64_t(strip_rows * tasks_per_row);
-  if (strip == 0 || plane < 2 * strip) return {};
+  if (strip == 0 || plane < 2 * strip || tasks / plane < tuning::least_planes) return {};
   return {tasks / plane, plane, strip};
 }
 

@@ -61,12 +61,4 @@ KOKKOS_FORCEINLINE_FUNCTION int bits_for(int count) {
   return count <= 1 ? 0 : highest_bit(unsigned(count - 1)) + 1;
 }
 
-/// For dense rows of `row_bytes`. Only a large square matrix can have a band that is too wide.
-template <class Offset, class Ordinal>
-int strip_rows(const Rows<Offset, Ordinal>& a, std::int64_t row_bytes) {
-  const int rows = tuning::strip_bytes >> bits_for(int(lesser(row_bytes, tuning::strip_bytes)));
-  const bool square = a.pattern.num_rows == a.pattern.num_cols && a.block.height == a.block.width;
-  return square && a.element_rows() / 8 > rows ? rows : 0;
-}
-
 }  // namespace weft::detail::applying

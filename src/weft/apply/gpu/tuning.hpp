@@ -12,10 +12,16 @@ inline constexpr int tasks_per_stretch = 32;
 /// A long row is shared out in parts of up to this many tasks' size. Joining them takes two fences,
 /// so they are as long as leaves work for every warp.
 inline constexpr int longest_part = 8;
+/// Tasks of padded rows are small, and their parts each leave a sum for every column.
+inline constexpr int shortest_padded_part = 2;
 /// The dense rows that a band's strip may have, of which the cache must hold several.
 inline constexpr int strip_bytes = 2 << 20;
 /// The rows whose median span is taken for the band's.
 inline constexpr int band_samples = 31;
+/// Strips only disturb a matrix that is no band: one whose middle half of spans differ by more than
+/// this share, or that has fewer planes than these.
+inline constexpr int band_tolerance = 8;
+inline constexpr int least_planes = 4;
 
 // One contiguous column.
 
