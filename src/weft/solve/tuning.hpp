@@ -49,6 +49,10 @@ inline constexpr std::int64_t task_weight = 2048;
 /// What a jump to other rows costs, and a wait for other threads.
 inline constexpr std::int64_t jump_weight = 16;
 inline constexpr std::int64_t wait_weight = 600;
+/// A step of a pipeline: enough to outweigh passing its lane's line between two cores.
+inline constexpr std::int64_t step_weight = 512;
+/// Tasks by level take about this much longer than their weights say, as their rows lie apart.
+inline constexpr double level_penalty = 1.5;
 /// Less than this is not worth waking the threads for.
 inline constexpr std::int64_t shared_weight = 1 << 16;
 /// Threads are used if they promise to take less than this share of one thread's time.

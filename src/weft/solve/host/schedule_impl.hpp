@@ -1,6 +1,7 @@
 // Finds the runs in one pass, sorts them by level, and keeps them only if threads would gain.
 #pragma once
 
+#include <weft/solve/host/pipeline_builder.hpp>
 #include <weft/solve/host/schedule.hpp>
 
 #include <numeric>
@@ -32,10 +33,25 @@ Ordinal HostSchedule<Offset, Ordinal>::find_runs(const Half<Offset, Ordinal>& ha
     }
     open.end = turn + 1;
     open.level = std::max(open.level, level);
-    open.weight += int(std::min<Ordinal>(terms.count, largest<int> / 2)) + 2;
+    open.weight += row_weight(terms.count);
   }
   runs[count++] = open;
   return count;
+}
+
+/// A run whose level is no higher than the last one's does not need it, so it may start a stage.
+template <class Offset, class Ordinal>
+Ordinal HostSchedule<Offset, Ordinal>::find_stages(const Run* runs, Ordinal count,
+                                                   std::int64_t least_weight, Ordinal* starts) {
+  Ordinal stages = 0;
+  std::int64_t weight = 0;
+  for (Ordinal r = 0; r < count; weight += runs[r++].weight) {
+    if (r > 0 && (weight < least_weight || runs[r].level > runs[r - 1].level)) continue;
+    starts[stages++] = runs[r].begin;
+    weight = 0;
+  }
+  starts[stages] = runs[count - 1].end;
+  return stages;
 }
 
 template <class Offset, class Ordinal>
@@ -90,6 +106,17 @@ HostSchedule<Offset, Ordinal> HostSchedule<Offset, Ordinal>::make(const Half<Off
     shared += std::max(total / threads, heaviest) + tuning::wait_weight / effort;
   }
   tasks[count] = {runs, count};
+
+  Ordinal* starts = places;
+  const Ordinal stages = find_stages(found, runs, task_weight, starts);
+  const PipelineBuilder<Offset, Ordinal> builder(half, starts, stages, alone, threads, effort,
+                                                 work);
+  if (double(builder.time()) <
+      std::min(tuning::shared_time * double(alone), tuning::level_penalty * double(shared))) {
+    schedule.pipeline_ = builder.keep(arena);
+    schedule.workers_ = std::max(schedule.pipeline_.lanes, 1);
+    return schedule;
+  }
   if (double(shared) >= tuning::shared_time * double(alone) ||
       !arena.try_reserve(Arena::bytes_for<Run>(runs) + Arena::bytes_for<Task>(count + 1))) {
     return schedule;
