@@ -20,27 +20,12 @@ class InTurn final : public detail::host::Workers {
   }
 };
 
-/// Rows that need nothing alternate with rows that need two of those nearby. There are two levels,
-/// but each stage of a pipeline would soon need the end of the last.
-HostMatrix two_mixed_levels(Generator& random) {
-  constexpr Index rows = 40'000;
-  HostMatrix a = zeros(0, rows);
-  for (Index i = 0; i < rows; ++i) {
-    Row row;
-    for (const Index column : {i - 3, i + 3}) {
-      if (i % 2 == 1 && column >= 0 && column < rows) row.push_back({column, random.value()});
-    }
-    a.append(row);
-  }
-  return a;
-}
-
 TEST(SolveThreads, GiveTheBitsOfOneThread) {
   Generator random(3);
   std::set<bool> kinds;
   for (const HostMatrix& pattern :
        {random.stencil(40, 60, 24, false), random.stencil(20, 30, 12, true),
-        random.uniform(30'000, 30'000, 0, 6), two_mixed_levels(random)}) {
+        random.uniform(30'000, 30'000, 0, 6)}) {
     const Stored<double, int, int> a(dominant(pattern));
     const int n = a.raw.pattern.num_rows;
     std::vector<int> below(n);

@@ -6,17 +6,18 @@ namespace weft::test {
 namespace {
 
 Operation operation_of(const Case& posed) {
-  return {Family(posed.choices[0]), {Read(posed.choices[1]), Read(posed.choices[2])}, {0.5, 0.25}};
+  return {
+      Family(posed.choices[0]), {Taken(posed.choices[1]), Taken(posed.choices[2])}, {0.5, 0.25}};
 }
 
 std::vector<HostMatrix> operands_for(const Operation& operation, Draw& draw) {
   if (operation.family == Family::transpose) return {draw.matrix()};
   if (operation.family == Family::product) {
     const HostMatrix a = draw.matrix();
-    const Index inner = operation.reads[0] == Read::plain ? a.num_cols : a.num_rows;
+    const Index inner = operation.reads[0] == Taken::plain ? a.num_cols : a.num_rows;
     const Index outer = draw.extent();
-    return {a, operation.reads[1] == Read::plain ? draw.matrix(inner, outer)
-                                                 : draw.matrix(outer, inner)};
+    return {a, operation.reads[1] == Taken::plain ? draw.matrix(inner, outer)
+                                                  : draw.matrix(outer, inner)};
   }
   const HostMatrix a = operation.family == Family::rap ? draw.matrix() : draw.square();
   const HostMatrix p = draw.matrix(a.num_cols, (draw.extent() + 3) / 4);

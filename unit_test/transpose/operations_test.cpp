@@ -54,11 +54,11 @@ TEST_P(Transposes, TheFormsWithoutAHandleAgreeAndLeaveTheirOperandsAlone) {
 TEST_P(Transposes, ConjugationChangesOnlyImaginaryParts) {
   const HostMatrix a = from_dense({{1.0 + 1i, 2}, {0, 3i}});
   const HostMatrix x = from_dense({{1}, {1i}});
-  const auto product = [&](Read read) { return Task{"", {Family::product, {read}}, {a, x}}; };
+  const auto product = [&](Taken read) { return Task{"", {Family::product, {read}}, {a, x}}; };
   const HostMatrix real = from_dense({{1}, {2}});
   const bool complex = subject().complex;
-  EXPECT_TRUE(gives(product(Read::transposed), complex ? from_dense({{1.0 + 1i}, {-1}}) : real));
-  EXPECT_TRUE(gives(product(Read::conjugated), complex ? from_dense({{1.0 - 1i}, {5}}) : real));
+  EXPECT_TRUE(gives(product(Taken::transposed), complex ? from_dense({{1.0 + 1i}, {-1}}) : real));
+  EXPECT_TRUE(gives(product(Taken::conjugated), complex ? from_dense({{1.0 - 1i}, {5}}) : real));
   EXPECT_TRUE(gives({"", {Family::ptap}, {identity(2), x}}, from_dense({{complex ? 2.0 : 1.0}})));
 }
 
@@ -112,7 +112,7 @@ TEST_P(TransposeContracts, AnyDimensionMayBeZero) {
     const HostMatrix other = ones(size(2), size(0));
     EXPECT_TRUE(solves({"A^T", {}, {p}}));
     EXPECT_TRUE(
-        solves({"A^T B^T", {Family::product, {Read::transposed, Read::transposed}}, {p, other}}));
+        solves({"A^T B^T", {Family::product, {Taken::transposed, Taken::transposed}}, {p, other}}));
     EXPECT_TRUE(solves({"ptap", {Family::ptap}, {a, p}}));
     EXPECT_TRUE(solves({"rap", {Family::rap}, {ones(size(3), size(2)), other, p}}));
     EXPECT_TRUE(solves({"smooth", {Family::smooth}, {a, p}}));
@@ -175,7 +175,7 @@ TEST_P(TransposeContracts, APlanTakesNewValuesAndRefusesOtherPatterns) {
                         upload(reversed(download(c)))));
     if (task.operation.family == Family::smooth) task.operands[0] = with_diagonal(task.operands[0]);
     task.operation.omega = 2;
-    for (Read& read : task.operation.reads) read = read == Read::plain ? read : Read::conjugated;
+    for (Taken& read : task.operation.reads) read = read == Taken::plain ? read : Taken::conjugated;
     EXPECT_TRUE(matches(download(call(Form::numeric, task, c)), task.expected(subject().complex)));
 
     call(Form::whole, task);
@@ -189,7 +189,8 @@ TEST_P(TransposeContracts, APlanServesOneOperationAndOrientation) {
   EXPECT_TRUE(refuses(Form::numeric, {"", {Family::smooth}, full}, ErrorCode::invalid_argument,
                       {"call smooth_prolongator_symbolic"}, c));
   c = call(Form::symbolic, {"", {Family::product}, full});
-  EXPECT_TRUE(refuses(Form::numeric, {"", {Family::product, {Read::plain, Read::transposed}}, full},
+  EXPECT_TRUE(refuses(Form::numeric,
+                      {"", {Family::product, {Taken::plain, Taken::transposed}}, full},
                       ErrorCode::pattern_changed, {"A is not transposed"}, c));
 }
 

@@ -42,7 +42,7 @@ TEST(SimulatedTranspose, EveryShapeOfMatrixIsTransposed) {
 TEST(SimulatedTranspose, ComplexValuesMoveWhole) {
   for (const HostMatrix& a :
        {Generator(1).banded(700, 600, 3), Generator(2).uniform(900, 2, 1, 2)}) {
-    const Task task{"", {Family::transpose, {Read::conjugated}}, {a}};
+    const Task task{"", {Family::transpose, {Taken::conjugated}}, {a}};
     EXPECT_TRUE((transposes<Kernels, Kokkos::complex<double>, int, int>(task)));
   }
 }

@@ -8,8 +8,8 @@
 namespace weft::test {
 namespace {
 
-Conjugate conjugate_of(Read read) {
-  return read == Read::conjugated ? Conjugate::yes : Conjugate::no;
+Conjugate conjugate_of(Taken read) {
+  return read == Taken::conjugated ? Conjugate::yes : Conjugate::no;
 }
 
 template <class Matrix>
@@ -57,8 +57,8 @@ class TypedHandles final : public Handles {
               const Matrix& third, const Matrix& c) {
     const auto [left, right] = operation.reads;
     const auto omega = values_as<detail::ScalarOf<Matrix>>({operation.omega})[0];
-    const auto marked = [](const Matrix& m, Read read) {
-      return read == Read::conjugated ? weft::conjugate_transposed(m) : weft::transposed(m);
+    const auto marked = [](const Matrix& m, Taken read) {
+      return read == Taken::conjugated ? weft::conjugate_transposed(m) : weft::transposed(m);
     };
     switch (operation.family) {
       case Family::transpose:
@@ -68,8 +68,8 @@ class TypedHandles final : public Handles {
         transpose_numeric(exec_, transposes_, a, c, conjugate_of(left));
         return c;
       case Family::product:
-        if (left == Read::plain) return multiply(form, a, marked(b, right), c);
-        if (right == Read::plain) return multiply(form, marked(a, left), b, c);
+        if (left == Taken::plain) return multiply(form, a, marked(b, right), c);
+        if (right == Taken::plain) return multiply(form, marked(a, left), b, c);
         return multiply(form, marked(a, left), marked(b, right), c);
       case Family::ptap:
         if (form == Form::handleless) return ptap(exec_, a, b);

@@ -8,10 +8,10 @@
 namespace weft::test {
 namespace {
 
-HostMatrix as_read(const HostMatrix& a, Read read) {
-  if (read == Read::plain) return a;
+HostMatrix as_read(const HostMatrix& a, Taken read) {
+  if (read == Taken::plain) return a;
   HostMatrix t = transposed(a);
-  for (Value& value : t.values) value = read == Read::conjugated ? std::conj(value) : value;
+  for (Value& value : t.values) value = read == Taken::conjugated ? std::conj(value) : value;
   return t;
 }
 
@@ -56,7 +56,7 @@ HostMatrix Task::expected(bool complex) const {
     case Family::product:
       return product(as_read(m[0], left), as_read(m[1], right));
     case Family::ptap:
-      return product(product(as_read(m[1], Read::conjugated), m[0]), m[1]);
+      return product(product(as_read(m[1], Taken::conjugated), m[0]), m[1]);
     case Family::rap:
       return product(product(m[0], m[1]), m[2]);
     default:
@@ -93,7 +93,7 @@ std::vector<Task> every_operation(std::uint64_t seed, Index size, bool disorder)
   };
   const HostMatrix a = make(size, size);
   const HostMatrix p = make(size, coarse);
-  using enum Read;
+  using enum Taken;
   return {{"A^T", {}, {p}},
           {"A^H", {Family::transpose, {conjugated}}, {p}},
           {"A^T B", {Family::product, {transposed, plain}}, {p, a}},
@@ -109,7 +109,7 @@ const std::vector<Task>& transpositions() {
     Generator random(5);
     std::vector<Task> tasks;
     const auto add = [&](const std::string& name, HostMatrix a) {
-      tasks.push_back({name, {Family::transpose, {Read::conjugated}}, {std::move(a)}});
+      tasks.push_back({name, {Family::transpose, {Taken::conjugated}}, {std::move(a)}});
     };
     const auto stacked = [](HostMatrix top, const HostMatrix& bottom) {
       for (Index i = 0; i < bottom.num_rows; ++i) top.append(bottom.row(i));

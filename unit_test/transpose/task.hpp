@@ -10,12 +10,12 @@
 namespace weft::test {
 
 enum class Family { transpose, product, ptap, rap, smooth };
-enum class Read { plain, transposed, conjugated };
+enum class Taken { plain, transposed, conjugated };
 
 struct Operation {
   Family family = Family::transpose;
   /// How transpose reads its operand, and a product its two.
-  std::array<Read, 2> reads{Read::transposed, Read::plain};
+  std::array<Taken, 2> reads{Taken::transposed, Taken::plain};
   Value omega = 0.5;
 };
 
