@@ -49,12 +49,7 @@ struct MultiplyDirect {
     if (t >= product.tasks.count) return;
     const Task task = load_whole(product.tasks.list + t);
     const auto& a = product.a;
-    if (!blocked && team.lane() < divide_up(task.count, per_line<Scalar>)) {
-      // The first entries arrive along with the offsets that lead to them.
-      const std::int64_t k = task.begin + team.lane() * per_line<Scalar>;
-      fetch_ahead(a.pattern.entries + k);
-      if (a.sources == nullptr) fetch_ahead(product.values + k);
-    }
+    if (!blocked) product.fetch_first_entries(team, task);
     bool faulty = t == 0 && !a.has_sound_ends();
     const int warp_bits = log2_of(Team::width) - split.column_bits;
     const int bits =

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/apply/gpu/tasks.hpp>
+#include <weft/core/lane_copies.hpp>
 
 namespace weft::detail::applying {
 
@@ -15,6 +16,15 @@ struct Product {
   Tasks tasks = {};
   /// A row of them for each part.
   Scalar* partial_sums = nullptr;
+
+  /// For a kernel that finds a task's entries from the offsets: they then arrive together.
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void fetch_first_entries(const Team& team, const Task& task) const {
+    if (team.lane() * per_line<Scalar> >= task.count) return;
+    const std::int64_t k = task.begin + team.lane() * per_line<Scalar>;
+    fetch_ahead(a.pattern.entries + k);
+    if (a.sources == nullptr) fetch_ahead(values + k);
+  }
 
   /// Takes a task's sum for one element of y.
   KOKKOS_FORCEINLINE_FUNCTION void put(const Task& task, std::int64_t t, std::int64_t row,

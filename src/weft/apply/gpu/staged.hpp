@@ -30,6 +30,7 @@ struct MultiplyStaged {
     const Task task = load_whole(of_warp(team, product.tasks.list));
     bool faulty = false;
     if constexpr (reading == Reading::changing) {
+      product.fetch_first_entries(team, task);
       faulty = t == 0 && !product.a.has_sound_ends();
       WEFT_KEEP_ROLLED
       for (int done = 0; done < task.rows;) {
