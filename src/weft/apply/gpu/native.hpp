@@ -83,8 +83,13 @@ class Native final : public Kernels<Space, Scalar, Offset, Ordinal> {
 
   void give_tasks(const Space& exec, Job& job, CutRule rule) {
     job.tasks = plan_->tasks(exec, rule);
-    partial_sums_.rewind();
-    job.partial_sums = partial_sums_.take<Scalar>(job.tasks.parts * job.job.y.num_cols);
+    // Earlier arrays stay, since a captured graph may use them and a narrower X may need more.
+    if (const std::int64_t needed = job.tasks.parts * job.job.y.num_cols; needed > sums_length_) {
+      const std::int64_t length = std::max(needed, 2 * sums_length_);
+      sums_ = partial_sums_.take<Scalar>(length);
+      sums_length_ = length;
+    }
+    job.partial_sums = sums_;
   }
 
   void multiply_vector(const Space& exec, Job job) {
@@ -113,6 +118,8 @@ class Native final : public Kernels<Space, Scalar, Offset, Ordinal> {
 
   std::optional<Plan<Space, Offset, Ordinal>> plan_;
   Arena partial_sums_;
+  Scalar* sums_ = nullptr;
+  std::int64_t sums_length_ = 0;
   Arena packed_rows_;
   bool fixed_;
 };
