@@ -59,8 +59,9 @@ inline constexpr std::int64_t shared_weight = 1 << 16;
 inline constexpr double shared_time = 0.8;
 /// Looks at a counter before a thread yields, in case the one that it waits for has no core.
 inline constexpr int spins = 2048;
-/// Entries by which an upper solve fetches ahead, since processors follow a falling stream late.
-inline constexpr int falling_prefetch = 128;
+/// Entries by which a solve fetches ahead. A core alone keeps too few lines in flight, above all of
+/// a falling stream.
+inline constexpr int entries_ahead = 192;
 /// The right-hand sides that share a pass over the matrix.
 inline constexpr int host_panel = 4;
 /// An earlier row this many times longer than the one being factorised is searched, not read.

@@ -35,9 +35,9 @@ Fault substitute_rows(const Half<Offset, Ordinal> half, const Offset* sources,
     return conjugated_if(step.conjugated, step.values[gathered ? sources[k] : k]);
   };
   const auto fetch_ahead = [&](std::int64_t k) __attribute__((always_inline)) {
-    if constexpr (upper && !gathered) {
-      host::prefetch(step.values, (k - tuning::falling_prefetch) * sizeof(Scalar));
-      host::prefetch(entries, (k - tuning::falling_prefetch) * sizeof(Ordinal));
+    if constexpr (!gathered) {
+      host::prefetch(step.values, (k + forward * tuning::entries_ahead) * sizeof(Scalar));
+      host::prefetch(entries, (k + forward * tuning::entries_ahead) * sizeof(Ordinal));
     }
   };
   Fault fault = no_fault;
