@@ -28,8 +28,9 @@ set_tests_properties(multigrid PROPERTIES PASS_REGULAR_EXPRESSION
 add_executable(pcg pcg.cpp)
 target_link_libraries(pcg PRIVATE Weft::weft)
 add_test(NAME pcg COMMAND pcg ${CMAKE_CURRENT_SOURCE_DIR}/laplacian.mtx)
+add_test(NAME pcg_tiny COMMAND pcg ${CMAKE_CURRENT_SOURCE_DIR}/tiny_values.mtx)
 add_test(NAME pcg_shifted COMMAND pcg ${CMAKE_CURRENT_SOURCE_DIR}/kershaw.mtx)
 set(converged "residual (0|[0-9.]+e-(09|[1-9][0-9]))\n$")
-set_tests_properties(pcg PROPERTIES PASS_REGULAR_EXPRESSION "iterations 1, ${converged}")
+set_tests_properties(pcg pcg_tiny PROPERTIES PASS_REGULAR_EXPRESSION "iterations 1, ${converged}")
 set_tests_properties(pcg_shifted PROPERTIES PASS_REGULAR_EXPRESSION
                      "diagonal times 1\\.256\niterations [1-5], ${converged}")

@@ -1,5 +1,5 @@
-// Solves A·x = A·1 for the symmetric positive definite matrix in a Matrix Market file, from a zero
-// start, by conjugate gradients with IC(0) as the preconditioner.
+// Solves A·x = A·1 for the real symmetric positive definite matrix in a Matrix Market file, from a
+// zero start, by conjugate gradients with IC(0) as the preconditioner.
 #include <weft/ic0.hpp>
 #include <weft/io.hpp>
 #include <weft/operations.hpp>
@@ -32,6 +32,23 @@ void update(const Space& exec, double alpha, const Vector& x, double beta, const
       KOKKOS_LAMBDA(int i) { y(i) = alpha * x(i) + beta * y(i); });
 }
 
+/// Brings A's largest value near 1, so that squares stay in range. A power of four changes no digit
+/// of the factor or of x.
+void normalise(const Space& exec, const Matrix& A) {
+  const Vector values = A.values;
+  double largest = 0;
+  Kokkos::parallel_reduce(
+      "largest", Range(exec, 0, values.size()),
+      KOKKOS_LAMBDA(int k, double& most) { most = fmax(most, fabs(values(k))); },
+      Kokkos::Max<double>(largest));
+  int exponent = 0;
+  if (largest > 0 && std::isfinite(largest)) std::frexp(largest, &exponent);
+  const double half = std::ldexp(1.0, -exponent / 2);
+  Kokkos::parallel_for(
+      "normalise", Range(exec, 0, values.size()),
+      KOKKOS_LAMBDA(int k) { values(k) = values(k) * half * half; });
+}
+
 /// IC(0) can break down on a positive definite matrix. Factorising it with a larger diagonal cures
 /// that, and still gives a preconditioner for A.
 Matrix preconditioner(const Space& exec, const Matrix& A) {
@@ -59,6 +76,7 @@ Matrix preconditioner(const Space& exec, const Matrix& A) {
 
 /// Returns whether the true residual reached the tolerance.
 bool solve(const Space& exec, const Matrix& A) {
+  normalise(exec, A);
   const Matrix L = preconditioner(exec, A);
   const int n = A.num_rows();
   const Vector b("b", n), x("x", n), r("r", n), z("z", n), p("p", n), q("q", n);
@@ -105,13 +123,17 @@ bool solve(const Space& exec, const Matrix& A) {
 int main(int argc, char** argv) {
   const Kokkos::ScopeGuard kokkos(argc, argv);
   if (argc != 2) {
-    std::cerr << "usage: pcg A.mtx\n";
+    std::cerr << "usage: pcg A.mtx, for a real symmetric positive definite matrix\n";
     return 2;
   }
   try {
     const auto A = weft::read_matrix_market<Matrix>(argv[1]);
     std::cout << A.num_rows() << " rows, " << A.nnz() << " entries\n";
     return solve(Space(), A) ? 0 : 1;
+  } catch (const weft::PivotError& error) {
+    std::cerr << "IC(0) fails in row " << error.row()
+              << ", counting from 0; A must be positive definite\n";
+    return 1;
   } catch (const weft::Error& error) {
     std::cerr << error.what() << '\n';
     return 1;

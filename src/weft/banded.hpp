@@ -30,8 +30,8 @@ template <class View>
 Pentadiagonal(View, View, View, View, View) -> Pentadiagonal<View>;
 
 /// Keeps the workspace. With `check_pattern = false` a solve returns without waiting and can be
-/// captured in a graph; check_pivots() then reports its faults. One thread uses a handle at a
-/// time.
+/// captured in a graph, which is valid until the workspace grows; check_pivots() then reports its
+/// faults. One thread uses a handle at a time.
 template <class Scalar, class Space = Kokkos::DefaultExecutionSpace>
 class BandedHandle : public detail::Handle<detail::BandedEngine<Space, Scalar>, Space> {
  public:

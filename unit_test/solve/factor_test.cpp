@@ -181,6 +181,24 @@ TEST_P(Factor, BadInputIsAnErrorAndTheHandleRecovers) {
   EXPECT_TRUE(throws(ErrorCode::backend_unavailable, {"cusparse"}, [&] { factored(ilu0, full); }));
 }
 
+TEST_P(Factor, ALargerBudgetNeverFailsWhereASmallerOneServed) {
+  if (subject().on_device || !subject().representative || subject().name.ends_with("_simulated")) {
+    GTEST_SKIP() << "It is a host's threads that take more";
+  }
+  const HostMatrix a = dominant(Generator(1).stencil(24, 24, 24, false));
+  bool served = false;
+  for (std::size_t row_bytes = 2; row_bytes < 400; row_bytes += row_bytes / 2) {
+    use({.memory_budget = row_bytes * a.num_rows});
+    try {
+      factored(ilu0, a);
+      served = true;
+    } catch (const Error& error) {
+      EXPECT_FALSE(served) << error.what();
+    }
+  }
+  EXPECT_TRUE(served);
+}
+
 WEFT_RUN_ON(Factor, native_subjects());
 
 }  // namespace

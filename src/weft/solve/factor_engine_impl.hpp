@@ -70,8 +70,14 @@ struct FactorEngine<Space, Scalar, Offset, Ordinal>::State
       } else {
         // Each entry below the diagonal reads about half of another row.
         const int effort = int(std::min<std::int64_t>(4 + half.pattern.nnz / n / 2, 64));
-        schedule =
-            solving::HostSchedule<Offset, Ordinal>::make(half, exec.concurrency(), effort, arena);
+        using Schedule = solving::HostSchedule<Offset, Ordinal>;
+        const Arena::Mark unscheduled = arena.mark();
+        schedule = Schedule::make(half, exec.concurrency(), effort, arena);
+        // Each thread spreads its row over an array of its own, so one may fit where all do not.
+        if (!arena.try_reserve(Arena::bytes_for<Scalar>(n * schedule.workers()))) {
+          arena.rewind(unscheduled);
+          schedule = Schedule::make(half, 1, effort, arena);
+        }
         dense = arena.take<Scalar>(n * schedule.workers());
         fill_zero(exec, dense, n * schedule.workers());
       }
