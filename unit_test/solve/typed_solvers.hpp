@@ -31,8 +31,7 @@ class SolversOn final : public Solvers {
       if constexpr (std::is_same_v<Space, Device>) {
         return std::unique_ptr<Solvers>(new SolversOn(exec_of<Matrix>(instance), options));
       } else {
-        static const Space exec;
-        return std::unique_ptr<Solvers>(new SolversOn(exec, options));
+        return std::unique_ptr<Solvers>(new SolversOn(Space(), options));
       }
     };
   }
@@ -124,7 +123,7 @@ class SolversOn final : public Solvers {
         Kokkos::LayoutStride(m.num_rows, m.row_stride, m.num_cols, m.col_stride));
   }
 
-  const Space& exec_;
+  Space exec_;
   bool keeps_;
   SptrsvHandle<Matrix, Space> sptrsv_;
   Ilu0Handle<Matrix, Space> ilu0_;
