@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: scripts/check-device.sh [CMAKE_ARGUMENT...]
 #
-# Compiles the library and its programs, but for the interop code, for an H100 with nvcc 13, on the
+# Compiles the library's kernels and its programs, but for the interop code, for an H100 with nvcc 13, on the
 # headers of Debian sid's Kokkos 5. It needs no GPU, and neither links nor runs anything.
 lib=$(dirname "$(realpath "${BASH_SOURCE[0]}")")/lib
 unset Kokkos_ROOT KokkosKernels_ROOT
@@ -38,12 +38,12 @@ use_build device
 [[ $Kokkos_ROOT -nt $sid_root.packages ]] || copy_headers_with_cuda "$Kokkos_ROOT"
 configure -DCMAKE_CXX_COMPILER_LAUNCHER="$lib/nvcc-launcher.sh" -DWeft_ENABLE_WERROR=ON "$@"
 
-# Each kernel's instances cost the same for every width, so the device gets 64-bit offsets and the
-# host's own kernels 32-bit ones. OpenMP's instances share their source with Cuda's. Of the tests,
-# only those that call the public headers for each type are taken.
+# Each kernel's instances cost the same for every width, so the device gets 64-bit offsets. The rest
+# of the library has no device code. Of the tests, only those that call the public headers for each
+# type are taken.
 mapfile -t objects < <(ninja -C "$build_dir" -t commands all |
   sed -n 's/.* -o \([^ ]*\.o\) -c .*/\1/p' |
-  grep -vE '/instances/.*(_Cuda_32|_OpenMP|_any_64)_' | grep -vP '^unit_test/(?!.*(subjects|codec|semiring_test)\.cpp)')
+  grep -vP '^src/weft/(?!.*/instances/.*_Cuda_64_)|^unit_test/(?!.*(subjects|codec|semiring_test)\.cpp)')
 ((${#objects[@]})) || die "found nothing to compile"
 build "${objects[@]}"
 echo "${#objects[@]} files compile with the CUDA in $cuda_root"

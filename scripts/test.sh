@@ -12,4 +12,4 @@ build all
 # The tests start many small kernels. On a busy machine, threads that spin between them starve
 # those that have work.
 OMP_WAIT_POLICY=${OMP_WAIT_POLICY:-passive} OMP_PROC_BIND=${OMP_PROC_BIND:-false} \
-  ctest --test-dir "$build_dir" --output-on-failure --no-tests=error --timeout 600
+  ctest --test-dir "$build_dir" --output-on-failure --no-tests=error --timeout 600 --parallel 2

@@ -14,7 +14,8 @@
 #if defined(WEFT_BENCH_KOKKOS_KERNELS) && !defined(WEFT_BENCH_DEVICE_CACHE)
 #include <Kokkos_Macros.hpp>
 // Later versions have moved these calls and dropped some of their algorithms.
-#if KOKKOS_VERSION < 40000
+// Clang refuses the headers of Kokkos Kernels 3.4.
+#if KOKKOS_VERSION < 40000 && !defined(__clang__)
 #define WEFT_BENCH_HOST_KERNELS
 #include "ops/solve_kokkos_kernels.hpp"
 #endif
