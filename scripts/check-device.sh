@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Usage: scripts/check-device.sh [CMAKE_ARGUMENT...]
 #
-# Compiles the library's kernels and its programs, but for the interop code, for an H100 with nvcc 13, on the
-# headers of Debian sid's Kokkos 5. It needs no GPU, and neither links nor runs anything.
+# Compiles the GPU kernels and the programs, but for the interop code, for an H100 with nvcc 13, on
+# the headers of Debian sid's Kokkos 5. It needs no GPU, and neither links nor runs anything.
 lib=$(dirname "$(realpath "${BASH_SOURCE[0]}")")/lib
 unset Kokkos_ROOT KokkosKernels_ROOT
 source "$lib/build.sh"
