@@ -42,12 +42,13 @@ struct ApplyEngine<Space, Scalar, Offset, Ordinal>::State : StateOn<Space> {
     if constexpr (has_vendor<Space> && std::is_same_v<Scalar, double> && sizeof(Offset) == 4) {
       if (checked || this->ledger.has_budget() || c.nnz < tuning::vendor_entries) return false;
       const std::int64_t mean = c.nnz / c.num_rows;
-      const bool taken =
-          mean < c.num_cols && c.nnz <= vendor::most_narrow_entries &&
-          (std::uintptr_t(c.row_map) | std::uintptr_t(c.entries) | std::uintptr_t(update.values)) %
-                  16 ==
-              0 &&
-          applying::has_packed_rows(update.u) && applying::has_packed_rows(flipped(update.v));
+      const auto suits = [](const auto* data) {
+        return vendor::Array::of(data).suits_library(sizeof(*data));
+      };
+      const bool taken = mean < c.num_cols && c.nnz <= vendor::most_narrow_entries &&
+                         suits(c.row_map) && suits(c.entries) && suits(update.values) &&
+                         applying::has_packed_rows(update.u) &&
+                         applying::has_packed_rows(flipped(update.v));
       return taken && mean >= tuning::vendor_row && update.u.num_cols >= tuning::vendor_inner &&
              !has_rows_over(exec, c, tuning::vendor_skew * mean);
     } else {
